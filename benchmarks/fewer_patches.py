@@ -23,7 +23,7 @@ from printer_char.measurements.reading import read_measurements
 from printer_char.model.accuracy import compare
 from printer_char.model.bundle import load_model
 from printer_char.model.model import Model
-from printer_char.planning.chart import pick_chart, plan_chart, read_chart
+from printer_char.planning.chart.charts import pick_chart, plan_chart, read_chart
 from printer_char.training.outcome import outcome_of
 from printer_char.training.train import train
 

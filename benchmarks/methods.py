@@ -15,13 +15,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import harness
-from printer_char.measurements.profile import TrainingSettings
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.measurements.reading import read_measurements
 from printer_char.model import audit
 from printer_char.model.accuracy import evaluate
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.model import Model
+from printer_char.printer.profile import TrainingSettings
+from printer_char.printer.resolving import resolve_profile
 from printer_char.training.settings import METHODS
 from printer_char.training.train import train
 

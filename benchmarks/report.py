@@ -19,9 +19,9 @@ import numpy as np
 
 from benchmarks import argyll, harness
 from benchmarks.harness import COMMAND, Check
+from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.reading import read_measurements
 from printer_char.measurements.writing import write_patches
-from printer_char.model.accuracy import Comparison
 from printer_char.model.bundle import load_model
 from printer_char.report.accuracy import accuracy_figures
 from printer_char.report.checks import run_checks, verdict_of

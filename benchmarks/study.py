@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import harness
 from printer_char import evaluate, read_measurements, study, train
-from printer_char.planning.law import Laws
+from printer_char.planning.study.law import Laws
 
 SETS = "barbieri-cmyk,inkjet-cmyk,fogra51-cmyk"
 JUDGED = ("mean", "median")  # The 95th percentile is shown, but has no target.

@@ -1,14 +1,8 @@
 from .colorimetry.weights import Viewing as Viewing
 from .errors import InputError as InputError, TrainingError as TrainingError
+from .icc.output_profile import write_icc as write_icc
+from .measurements.comparison import Comparison as Comparison
 from .measurements.patches import Device as Device, Patches as Patches
-from .measurements.profile import (
-    PrinterProfile as PrinterProfile,
-    Relation as Relation,
-    Tolerances as Tolerances,
-    TrainingSettings as TrainingSettings,
-)
-from .measurements.profile_choice import resolve_profile as resolve_profile
-from .measurements.profile_file import load_profile as load_profile
 from .measurements.reading import read_measurements as read_measurements
 from .measurements.splits import (
     Split as Split,
@@ -17,7 +11,7 @@ from .measurements.splits import (
 )
 from .measurements.summary import Summary as Summary, summarize as summarize
 from .measurements.writing import write_patches as write_patches
-from .model.accuracy import Comparison as Comparison, compare as compare, evaluate as evaluate
+from .model.accuracy import compare as compare, evaluate as evaluate
 from .model.bundle import (
     export_result as export_result,
     load_model as load_model,
@@ -26,28 +20,35 @@ from .model.bundle import (
     stored_results as stored_results,
 )
 from .model.model import Model as Model, Prediction as Prediction
-from .model.stream import predict_list as predict_list
-from .planning.chart import (
+from .planning.chart.charts import (
     Chart as Chart,
     pick_chart as pick_chart,
     plan_chart as plan_chart,
     read_chart as read_chart,
     write_chart as write_chart,
 )
-from .planning.chart_designs import design_chart as design_chart
-from .planning.study import Study as Study, study as study
+from .planning.chart.designs import design_chart as design_chart
+from .planning.study.study import Study as Study, study as study
+from .printer.profile import (
+    PrinterProfile as PrinterProfile,
+    Relation as Relation,
+    Tolerances as Tolerances,
+    TrainingSettings as TrainingSettings,
+)
+from .printer.profile_file import load_profile as load_profile
+from .printer.resolving import resolve_profile as resolve_profile
+from .rendering.gamut import gamut_of as gamut_of
 from .report.qa import Report as Report, qa_report as qa_report
 from .report.study_page import study_page as study_page
 from .report.writing import write_report as write_report
-from .separation.gamut import gamut_of as gamut_of
-from .separation.icc import write_icc as write_icc
 from .separation.limits import default_ink_limit as default_ink_limit
 from .separation.separate import (
     Separation as Separation,
     Separator as Separator,
     separate as separate,
 )
-from .separation.stream import separate_list as separate_list
+from .streaming.predict import predict_list as predict_list
+from .streaming.separate import separate_list as separate_list
 from .training.outcome import outcome_of as outcome_of
 from .training.progress import Progress as Progress
 from .training.train import train as train

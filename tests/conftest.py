@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from examples.simulator import SimulatedPrinter
-from printer_char.measurements.profile import TrainingSettings
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.measurements.reading import read_measurements
 from printer_char.model.bundle import save_model
+from printer_char.printer.profile import TrainingSettings
+from printer_char.printer.resolving import resolve_profile
 from printer_char.training.train import train
 
 

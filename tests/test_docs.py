@@ -10,7 +10,7 @@ from pathlib import Path
 
 import printer_char
 from examples.simulator import SimulatedPrinter
-from printer_char.measurements import profile_choice
+from printer_char.printer import resolving as profile_choice
 from tests.cli.shell import run
 
 ROOT = Path(__file__).parent.parent

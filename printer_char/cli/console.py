@@ -6,12 +6,13 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from printer_char.cli.spelling import with_options
 from printer_char.formats.labels import printable
 
 
 def note(message: str) -> None:
     """A message for the user. Text from their files cannot steer the terminal."""
-    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
+    print(*map(printable, with_options(message).split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
 def warn(warnings: Iterable[str]) -> None:

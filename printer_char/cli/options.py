@@ -1,16 +1,9 @@
 """The arguments and options that several commands share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
-
-from printer_char.cli.console import warn
-
-if TYPE_CHECKING:
-    from printer_char.measurements.patches import Patches
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A bundle written by train.")]
 MeasurementFiles = Annotated[
@@ -22,23 +15,9 @@ ListFile = Annotated[
 ]
 STANDARD_INPUT = Path("-")
 
-Reference = Annotated[
-    Path | None, Option("--reference", metavar="FILE", help="The chart's device values, if apart.")
-]
-Condition = Annotated[
-    str | None, Option("--condition", metavar="M0|M1|M2|M3", help="The readings to use.")
-]
 Scale = Annotated[
     float | None, Option("--scale", metavar="N", help="The device value of a full channel.")
 ]
-Exclude = Annotated[
-    list[str] | None,
-    Option("--exclude", metavar="IDS", help="Sample IDs to leave out, separated by commas."),
-]
-Replace = Annotated[
-    Path | None, Option("--replace", metavar="FILE", help="New readings for some sample IDs.")
-]
-
 Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="The file to write.")]
 TableOutput = Annotated[
     Path | None, Option("--output", "-o", metavar="OUT", help="A file instead of standard output.")
@@ -71,34 +50,3 @@ Device = Annotated[str, Option("--device", metavar="auto|cpu|gpu", help="Where t
 def list_input(file: Path) -> Path:
     """For `check_output`: standard input may be redirected from the file to be written."""
     return Path("/dev/stdin") if file == STANDARD_INPUT else file
-
-
-@dataclass(frozen=True)
-class Reading:
-    """The options of every command that reads measurements."""
-
-    reference: Reference = None
-    condition: Condition = None
-    scale: Scale = None
-    exclude: Exclude = None
-    replace: Replace = None
-
-    def inputs(self, files: Sequence[Path]) -> list[Path | None]:
-        """Every file that is read, for `check_output`."""
-        return [*files, self.reference, self.replace]
-
-    def read(self, files: Sequence[Path]) -> "Patches":
-        """The chart. Its warnings go to standard error."""
-        from printer_char.measurements.reading import read_measurements
-
-        ids = (label.strip() for listed in self.exclude or () for label in listed.split(","))
-        patches = read_measurements(
-            files,
-            reference=self.reference,
-            condition=self.condition,
-            scale=self.scale,
-            exclude=filter(None, ids),
-            replace=self.replace,
-        )
-        warn(patches.warnings)
-        return patches

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from printer_char.model.record import Accuracy, Audit, Record, Rung, Search, Statistics
+    from printer_char.measurements.comparison import Accuracy, Statistics
+    from printer_char.model.record import Audit, Record, Rung, Search
 
 Facts = Iterator[tuple[str, str]]
 _MOST_NAMED = 40

@@ -4,6 +4,7 @@ import numpy as np
 
 from printer_char.arrays import Floats, Namespace, Tensor
 
+PCS_WHITE = np.array([0.9642, 1.0, 0.8249])  # D50, as ICC profiles round it.
 _KNEE = 6 / 29
 
 

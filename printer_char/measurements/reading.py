@@ -143,19 +143,22 @@ def read_measurements(
     scale: float | None = None,
     exclude: Iterable[str] = (),
     replace: PathLike | None = None,
+    like: Patches | None = None,
 ) -> Patches:
     """Read, join and check the measurements of one chart.
 
     `paths` may be several sheets of the chart, and a file of alpha by sample ID. `reference` holds
     the device values if the readings lack them, and `scale` is the device value of a full channel.
     `condition` picks M0 to M3. `exclude` lists sample IDs to leave out, and `replace` is a file of
-    new readings for some IDs.
+    new readings for some IDs. `like` is a chart of the same printer, such as a model's patches,
+    whose scale serves where the files declare none.
     """
     files = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     if not files:
         raise InputError("no measurement file was named")
     reader = _Reader(condition, scale)
-    sheets = [sheet for path in files for sheet in reader.sheets(path)]
+    assumed_scale = like.device.scale if like else None
+    sheets = [sheet for path in files for sheet in reader.sheets(path, assumed_scale)]
     if len({source.sha256 for source in reader.sources}) < len(files):
         sheets[0].warnings.append("two of the files are identical, so their patches count twice")
     chart = _with_tonals(sheets, reader.reference(reference) if reference else None)

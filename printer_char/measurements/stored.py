@@ -1,4 +1,4 @@
-"""Patches and printer profiles as the contents of an HDF5 archive."""
+"""Patches as the contents of an HDF5 archive."""
 
 import json
 from dataclasses import asdict
@@ -7,12 +7,11 @@ from typing import Any
 from printer_char.colorimetry.weights import Viewing
 from printer_char.formats.hdf5 import Archive, Content
 from printer_char.measurements.patches import Device, Patches, Source
-from printer_char.measurements.profile import PrinterProfile, Relation, Tolerances, TrainingSettings
 
 _ARRAYS = ("tonals", "lab", "wavelengths", "spectra", "alpha")
 
 
-def _frozen(fields: dict[str, Any]) -> dict[str, Any]:
+def frozen(fields: dict[str, Any]) -> dict[str, Any]:
     """JSON turns tuples into lists; this turns them back."""
     return {key: tuple(item) if isinstance(item, list) else item for key, item in fields.items()}
 
@@ -25,7 +24,7 @@ def encode_patches(patches: Patches) -> dict[str, Content]:
 
 
 def decode_patches(archive: Archive) -> Patches:
-    fields = json.loads(archive.text("patches/description"), object_hook=_frozen)
+    fields = json.loads(archive.text("patches/description"), object_hook=frozen)
     fields["device"] = Device(**fields["device"])
     fields["viewing"] = Viewing(**fields["viewing"])
     fields["sources"] = tuple(Source(**source) for source in fields["sources"])
@@ -40,16 +39,3 @@ def decode_patches(archive: Archive) -> Patches:
     if any(arrays[n].shape != (len(patches), *widths[n]) for n in widths.keys() & arrays.keys()):
         raise ValueError("the patches' arrays differ in size")
     return patches
-
-
-def encode_profile(profile: PrinterProfile) -> dict[str, Content]:
-    return {"profile": json.dumps(asdict(profile))}
-
-
-def decode_profile(archive: Archive) -> PrinterProfile:
-    fields = json.loads(archive.text("profile"), object_hook=_frozen)
-    fields["relations"] = tuple(Relation(**relation) for relation in fields["relations"])
-    fields["viewing"] = Viewing(**fields["viewing"])
-    fields["training"] = TrainingSettings(**fields["training"])
-    fields["tolerances"] = Tolerances(**fields["tolerances"])
-    return PrinterProfile(**fields)

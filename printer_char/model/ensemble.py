@@ -9,8 +9,8 @@ import numpy as np
 from printer_char.arrays import Floats, Ints, Namespace, Tensor
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
-from printer_char.model import anchored, density, pdl
-from printer_char.model.layers import Params
+from printer_char.model.networks import anchored, density, pdl
+from printer_char.model.networks.layers import Params
 from printer_char.threads import in_parallel
 
 Network = Callable[[Namespace, Params, Tensor], tuple[Tensor, Tensor]]

@@ -4,10 +4,10 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.errors import InputError
-from printer_char.measurements.profile import PrinterProfile
+from printer_char.printer.profile import ResolvedProfile
 
 
-def material_ratios(profile: PrinterProfile, tonals: Floats) -> Floats:
+def material_ratios(profile: ResolvedProfile, tonals: Floats) -> Floats:
     """H = P∘Q for tonals (n, m) on 0-1: (n, m + 1) ratios that sum to 1, with white last."""
     if profile.kind != "3d":
         raise InputError(f"materials need a printer profile of kind 3d, not {profile.kind}")

@@ -11,13 +11,13 @@ from printer_char.colorimetry.srgb import xyz_to_srgb
 from printer_char.colorimetry.weights import Viewing, tristimulus_weights
 from printer_char.errors import InputError
 from printer_char.measurements.patches import Device, Patches
-from printer_char.measurements.profile import PrinterProfile
 from printer_char.model.audit import SAMPLES, audit_ensemble
 from printer_char.model.coverage import far_from
 from printer_char.model.ensemble import Ensemble, Response
 from printer_char.model.materials import material_ratios
 from printer_char.model.record import Audit, Record
 from printer_char.model.relations import Monotonic, monotonics
+from printer_char.printer.profile import ResolvedProfile
 from printer_char.threads import computed_once
 
 
@@ -87,7 +87,7 @@ class Model:
     ensemble: Ensemble
     patches: Patches  # Those it was trained on.
     folds: Ints  # (patches,): the member that each was held out of; -1 for primaries.
-    profile: PrinterProfile
+    profile: ResolvedProfile
     record: Record
     inherited: Floats | None = None  # After an update, the tonals of its parents' charts.
 

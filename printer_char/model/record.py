@@ -2,22 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
+from printer_char.measurements.comparison import Accuracy
+
 REPAIR = " (repair)"  # Ends the name of a ladder that a relation climbs after the fit.
-
-
-class Statistics(TypedDict):
-    mean: float
-    median: float
-    p90: float
-    p95: float
-    max: float
-
-
-class Accuracy(TypedDict):
-    patches: int
-    de00: Statistics
-    spectral_rmse: Statistics | None
-    alpha: Statistics | None
 
 
 class CrossValidation(Accuracy):

@@ -6,7 +6,7 @@ import numpy as np
 
 from printer_char.arrays import Floats, Namespace, Tensor
 from printer_char.colorimetry.cielab import lightness
-from printer_char.measurements.profile import PrinterProfile, Relation
+from printer_char.printer.profile import Relation, ResolvedProfile
 
 
 def band_lightness(xp: Namespace, weights: Floats, bands: Tensor) -> Tensor:
@@ -39,7 +39,7 @@ class Monotonic:
 
 
 def monotonics(
-    profile: PrinterProfile, weights: Floats, wavelengths: Floats | None
+    profile: ResolvedProfile, weights: Floats, wavelengths: Floats | None
 ) -> list[Monotonic]:
     def in_range(relation: Relation) -> Floats:
         inside = np.ones(len(weights), np.float32)

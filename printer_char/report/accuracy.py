@@ -4,7 +4,8 @@ import numpy as np
 
 from printer_char.arrays import Floats, Ints
 from printer_char.colorimetry.weights import Viewing
-from printer_char.model.accuracy import Comparison, statistics, viewed_under
+from printer_char.measurements.comparison import Comparison, statistics
+from printer_char.measurements.conforming import viewed_under
 from printer_char.model.model import Model
 from printer_char.report.evidence import Evidence, among
 from printer_char.report.figures import AccuracyFigures, Component, Patch, Spread

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from printer_char.measurements.profile import Tolerances
 from printer_char.model.model import Model
+from printer_char.printer.profile import Tolerances
 from printer_char.report.drift import allowed_factor, expected_error
 from printer_char.report.evidence import Evidence
 from printer_char.report.figures import AccuracyFigures, Check, Verdict

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from printer_char.arrays import Floats
 from printer_char.colorimetry.difference import delta_e00
-from printer_char.model.accuracy import Comparison
+from printer_char.measurements.comparison import Comparison
 from printer_char.model.model import Model
 from printer_char.report.figures import Offset, Shift
 

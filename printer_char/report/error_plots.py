@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from printer_char.arrays import Floats
-from printer_char.model.accuracy import Comparison, statistics
+from printer_char.measurements.comparison import Comparison, statistics
 from printer_char.report.figures import Shift
 from printer_char.report.plotting import (
     BLUE,

@@ -7,8 +7,9 @@ from scipy.spatial import KDTree
 
 from printer_char.arrays import Bools, Floats
 from printer_char.errors import InputError
+from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.patches import Patches
-from printer_char.model.accuracy import Comparison, compare, compare_held_out
+from printer_char.model.accuracy import compare, compare_held_out
 from printer_char.model.model import Model
 from printer_char.model.suspects import outliers
 

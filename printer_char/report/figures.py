@@ -5,7 +5,8 @@ Signed differences are measured minus predicted, and tonals are on the device's 
 
 from typing import Literal, TypedDict
 
-from printer_char.model.record import Accuracy, Audit, Rung, Statistics
+from printer_char.measurements.comparison import Accuracy, Statistics
+from printer_char.model.record import Audit, Rung
 
 
 class Check(TypedDict):

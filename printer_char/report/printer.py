@@ -5,8 +5,8 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.measurements.patches import Patches
 from printer_char.model.model import Model, Prediction
+from printer_char.rendering.gamut import Gamut
 from printer_char.report.figures import Ink, Printer
-from printer_char.separation.gamut import Gamut
 from printer_char.separation.limits import InkLimit
 
 TONE_VALUES = np.linspace(0, 1, 21)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from printer_char.model.model import Model
+from printer_char.rendering.gamut import Gamut
 from printer_char.report.figures import Printer
 from printer_char.report.plotting import (
     BLUE,
@@ -21,7 +22,6 @@ from printer_char.report.plotting import (
     trace,
 )
 from printer_char.report.printer import TONE_VALUES
-from printer_char.separation.gamut import Gamut
 from printer_char.separation.separate import separate
 
 DARK_PLANE = 20  # The L* of Chen and Urban's Figure 3.

@@ -7,8 +7,9 @@ import numpy as np
 
 from printer_char.files import PathLike
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.profile import PrinterProfile
 from printer_char.model.model import Model
+from printer_char.printer.profile import PrinterProfile
+from printer_char.rendering.gamut import Gamut, gamut_of
 from printer_char.report.accuracy import accuracy_figures, list_patches, worst_rows
 from printer_char.report.checks import run_checks, verdict_of
 from printer_char.report.drift import common_shift
@@ -16,7 +17,6 @@ from printer_char.report.evidence import Evidence, held_out_evidence, sheet_evid
 from printer_char.report.figures import Figures
 from printer_char.report.printer import printer_figures
 from printer_char.report.provenance import provenance_of
-from printer_char.separation.gamut import Gamut, gamut_of
 from printer_char.separation.limits import default_ink_limit
 
 
@@ -40,7 +40,7 @@ class Report:
 def _limiting_profile(model: Model, profile: PrinterProfile | PathLike | None) -> PrinterProfile:
     if profile is None or isinstance(profile, PrinterProfile):
         return profile or model.profile
-    from printer_char.measurements.profile_file import load_profile
+    from printer_char.printer.profile_file import load_profile
 
     return load_profile(profile)
 

@@ -5,7 +5,7 @@ from typing import Literal
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from printer_char.planning.study import Study
+from printer_char.planning.study.study import Study
 from printer_char.report.pages import render
 from printer_char.report.plotting import (
     BLUE,

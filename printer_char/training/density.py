@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from printer_char.arrays import Bools, Ints
-from printer_char.measurements.profile import TrainingSettings
 from printer_char.model.accuracy import pair_up
 from printer_char.model.audit import audit_ensemble
-from printer_char.model.density import to_density
 from printer_char.model.ensemble import Ensemble
+from printer_char.model.networks.density import to_density
 from printer_char.model.relations import Monotonic
+from printer_char.printer.profile import TrainingSettings
 from printer_char.threads import in_parallel
 from printer_char.training.fit import Fit
 from printer_char.training.levenberg import Network, Readings, mean_squared_error, minimize

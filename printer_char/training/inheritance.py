@@ -8,9 +8,9 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.errors import InputError
+from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import NO_FOLD
-from printer_char.model.accuracy import conform
 from printer_char.model.audit import draw_tonals
 from printer_char.model.model import Model
 from printer_char.training.targets import Targets
@@ -34,7 +34,7 @@ def _lab(bands: Floats, like: Targets) -> Floats:
 
 def in_common(parent: Model, patches: Patches) -> Patches:
     """The readings in the parent's terms, less the bands and the alpha that it does not know."""
-    sheet = _with_shared_bands(parent, conform(parent, patches))
+    sheet = _with_shared_bands(parent, conform(patches, parent.patches))
     for relation in parent.profile.relations:
         if relation.lacks_bands(sheet.wavelengths):
             raise InputError(

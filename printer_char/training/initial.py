@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 
 from printer_char.arrays import Bools, Floats
-from printer_char.model import anchored, pdl
-from printer_char.model.layers import Params
+from printer_char.model.networks import anchored, pdl
+from printer_char.model.networks.layers import Params
 from printer_char.training.settings import Settings
 from printer_char.training.targets import Targets
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from printer_char.arrays import Floats
-from printer_char.model import density
-from printer_char.model.layers import Params
+from printer_char.model.networks import density
+from printer_char.model.networks.layers import Params
 
 _FIRST_DAMPING, _MOST_DAMPING = 0.005, 1e10
 _DAMPING_FALL, _DAMPING_RISE = 3, 4

@@ -9,8 +9,8 @@ import numpy as np
 from printer_char.arrays import Namespace, Tensor
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
-from printer_char.model import anchored, pdl
-from printer_char.model.layers import Params
+from printer_char.model.networks import anchored, pdl
+from printer_char.model.networks.layers import Params
 from printer_char.model.relations import Monotonic, band_lightness
 from printer_char.training.engine import Engine
 from printer_char.training.sampling import Draws

@@ -9,7 +9,7 @@ import numpy as np
 
 from printer_char.arrays import Floats, Tensor
 from printer_char.model.ensemble import NETWORKS, Ensemble
-from printer_char.model.layers import Params
+from printer_char.model.networks.layers import Params
 from printer_char.training.engine import Engine
 
 

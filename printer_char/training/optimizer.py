@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from printer_char.arrays import Floats, Namespace, Tensor
-from printer_char.model.layers import Params
+from printer_char.model.networks.layers import Params
 
 _MOMENTUM, _VARIANCE_MEMORY, _COVARIANCE_MEMORY = 0.95, 0.99, 0.97
 _EPSILON = 1e-8

@@ -6,10 +6,11 @@ from typing import Literal, TypedDict, cast
 import numpy as np
 
 from printer_char.arrays import Floats
+from printer_char.measurements.comparison import Statistics, statistics
 from printer_char.measurements.patches import Patches
-from printer_char.model.accuracy import compare, compare_held_out, statistics
+from printer_char.model.accuracy import compare, compare_held_out
 from printer_char.model.model import Model
-from printer_char.model.record import Record, Statistics
+from printer_char.model.record import Record
 from printer_char.training import inheritance
 
 Advice = Literal["use the update", "keep the parent", "print a full chart"]

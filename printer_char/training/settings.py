@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.profile import TrainingSettings
+from printer_char.printer.profile import TrainingSettings
 
 METHODS = ("rpdl", "rpdl-2022", "pdl", "density")
 MEMBERS = 10

@@ -9,7 +9,7 @@ from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.weights import tristimulus_weights, white_point
 from printer_char.measurements.patches import Patches
 from printer_char.model.ensemble import Ensemble
-from printer_char.model.layers import Params
+from printer_char.model.networks.layers import Params
 
 
 @dataclass(frozen=True, eq=False)

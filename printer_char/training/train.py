@@ -11,15 +11,16 @@ import numpy as np
 from printer_char import __version__
 from printer_char.errors import InputError
 from printer_char.files import PathLike
+from printer_char.measurements.conforming import viewed_under
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.profile import PrinterProfile
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.measurements.splits import split_patches
-from printer_char.model.accuracy import evaluate, viewed_under
+from printer_char.model.accuracy import evaluate
 from printer_char.model.audit import SAMPLES
 from printer_char.model.model import Model
 from printer_char.model.record import Record
 from printer_char.model.relations import monotonics
+from printer_char.printer.profile import PrinterProfile, ResolvedProfile
+from printer_char.printer.resolving import resolve_profile
 from printer_char.threads import one_blas_thread
 from printer_char.training.assessment import contradictions, cross_validate
 from printer_char.training.density import fit_density
@@ -101,7 +102,7 @@ def train(
     started, progress = time.perf_counter(), progress or Progress()
     if method not in METHODS:
         raise InputError(f"--method {method} is not one of {', '.join(METHODS)}")
-    if not isinstance(profile, PrinterProfile):
+    if not isinstance(profile, ResolvedProfile):
         profile = resolve_profile(patches, profile)
     members = profile.training.members or MEMBERS if members is None else members
     if members < 1:

@@ -16,8 +16,8 @@ from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.audit import SAMPLES
 from printer_char.model.bundle import load_model
-from printer_char.model.layers import Params
 from printer_char.model.model import Model
+from printer_char.model.networks.layers import Params
 from printer_char.model.relations import monotonics
 from printer_char.model.suspects import outliers
 from printer_char.threads import one_blas_thread

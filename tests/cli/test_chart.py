@@ -4,7 +4,7 @@ import pytest
 
 from examples.simulator import SimulatedPrinter
 from printer_char.model.bundle import load_model
-from printer_char.planning.chart import read_chart
+from printer_char.planning.chart.charts import read_chart
 from tests.cli.shell import run
 
 

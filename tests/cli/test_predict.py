@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from printer_char.colorimetry.weights import Viewing, tristimulus_weights
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.measurements.reading import read_measurements
-from printer_char.model.anchored import CURVE_KNOTS
 from printer_char.model.bundle import export_result, load_model, save_model
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.model import Model
+from printer_char.model.networks.anchored import CURVE_KNOTS
 from printer_char.model.record import Record
+from printer_char.printer.resolving import resolve_profile
 from tests.cli.shell import COMMAND, run
 from tests.measurements.charts import BANDS, NM, simulated_chart
 

@@ -4,7 +4,7 @@ import io
 import numpy as np
 import pytest
 
-from printer_char.separation import icc
+from printer_char.icc import output_profile as icc
 from tests.cli.shell import run
 
 

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from printer_char.model import anchored
+from printer_char.model.networks import anchored
 
 
 @pytest.mark.parametrize("channels", [1, 3, 7])

@@ -3,10 +3,10 @@ import pytest
 
 from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.weights import white_point
-from printer_char.measurements.profile import PrinterProfile, Relation
 from printer_char.model.audit import audit_ensemble
 from printer_char.model.ensemble import NETWORKS, Ensemble
 from printer_char.model.relations import monotonics
+from printer_char.printer.profile import PrinterProfile, Relation
 
 PROFILE = PrinterProfile("test", ("a", "b", "c", "black"), (Relation("lightness", "black"),))
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError
-from printer_char.measurements.profile import PrinterProfile
 from printer_char.model.materials import material_ratios
+from printer_char.printer.profile import PrinterProfile
 
 
 def printer(**curves):

@@ -9,11 +9,17 @@ from scipy.spatial.distance import cdist, pdist
 
 from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
-from printer_char.measurements.profile import PrinterProfile
 from printer_char.model.accuracy import evaluate
-from printer_char.planning import chart_selection
-from printer_char.planning.chart import Chart, pick_chart, plan_chart, read_chart, write_chart
-from printer_char.planning.chart_designs import design_chart
+from printer_char.planning.chart import selection as chart_selection
+from printer_char.planning.chart.charts import (
+    Chart,
+    pick_chart,
+    plan_chart,
+    read_chart,
+    write_chart,
+)
+from printer_char.planning.chart.designs import design_chart
+from printer_char.printer.profile import PrinterProfile
 
 
 def recipes(tonals):

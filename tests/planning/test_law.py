@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from printer_char.planning.law import Laws, fit_law
-from printer_char.planning.target import answer_target
+from printer_char.planning.study.law import Laws, fit_law
+from printer_char.planning.study.target import answer_target
 
 SIZES = np.array([60.0, 120, 240, 480, 960])
 JUDGED = np.full(5, 600.0)

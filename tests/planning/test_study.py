@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError
-from printer_char.measurements.profile import TrainingSettings
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.model.accuracy import evaluate
-from printer_char.planning.study import study
-from printer_char.planning.trials import chart_sizes, parts
+from printer_char.planning.study.study import study
+from printer_char.planning.study.trials import chart_sizes, parts
+from printer_char.printer.profile import TrainingSettings
+from printer_char.printer.resolving import resolve_profile
 from printer_char.training.train import train
 
 

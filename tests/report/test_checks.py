@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from examples.simulator import SimulatedPrinter
-from printer_char.measurements.profile import Tolerances
 from printer_char.measurements.reading import read_measurements
+from printer_char.printer.profile import Tolerances
 from printer_char.report.accuracy import accuracy_figures
 from printer_char.report.checks import run_checks, value_and_limit
 from printer_char.report.drift import common_shift

@@ -12,8 +12,9 @@ from benchmarks.report import colverify
 from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.weights import white_point
 from printer_char.errors import InputError
+from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.reading import read_measurements
-from printer_char.model.accuracy import Comparison, evaluate
+from printer_char.model.accuracy import evaluate
 from printer_char.report.accuracy import lch_differences, spread
 from printer_char.report.printer import TONE_VALUES, tone_value_increase
 from printer_char.report.qa import qa_report

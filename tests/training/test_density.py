@@ -8,7 +8,7 @@ import pytest
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.accuracy import evaluate
 from printer_char.model.bundle import load_model, save_model
-from printer_char.model.density import to_density, to_reflectance
+from printer_char.model.networks.density import to_density, to_reflectance
 from printer_char.training import density
 from printer_char.training.targets import Targets
 

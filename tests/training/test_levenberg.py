@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from printer_char.model.density import outputs
+from printer_char.model.networks.density import outputs
 from printer_char.training.levenberg import (
     Network,
     NormalEquations,

@@ -5,11 +5,11 @@ import pytest
 
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.weights import tristimulus_weights
-from printer_char.measurements.profile import TrainingSettings
-from printer_char.measurements.profile_choice import resolve_profile
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.audit import audit_ensemble
 from printer_char.model.relations import monotonics
+from printer_char.printer.profile import TrainingSettings
+from printer_char.printer.resolving import resolve_profile
 from printer_char.training.engine import load_engine
 from printer_char.training.fit import first_weights, fresh_state
 from printer_char.training.progress import Progress

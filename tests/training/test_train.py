@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError, TrainingError
-from printer_char.measurements.profile import Relation
 from printer_char.model.accuracy import compare, evaluate
+from printer_char.printer.profile import Relation
 
 PAPER = {"members": 2, "steps": 200, "rung_steps": 5}
 PAPER |= {"monotonicity_samples": 8, "laplacian_samples": 8}

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError
-from printer_char.measurements.profile import Relation
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.accuracy import compare, evaluate
 from printer_char.model.bundle import load_model, save_model
+from printer_char.printer.profile import Relation
 from printer_char.training.inheritance import in_common, lessons
 from printer_char.training.outcome import outcome_of
 from printer_char.training.targets import Targets

@@ -7,8 +7,8 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
+from printer_char.cli.outputs import check_output
 from printer_char.errors import InputError
-from printer_char.files import check_output
 
 Count = Annotated[int | None, Option(metavar="N", help="How many; 400 by default.")]
 InkLimit = Annotated[
@@ -51,9 +51,9 @@ def chart(
     Example:
       printer-char chart --profile cmyk --patches 300 --ink-limit 320 -o chart.ti1
     """
-    from printer_char.model.bundle import check_replaceable, load_model
-    from printer_char.planning import chart as charts
-    from printer_char.planning.chart_designs import design_chart
+    from printer_char.model.bundle import load_model
+    from printer_char.planning.chart import charts
+    from printer_char.planning.chart.designs import design_chart
 
     if profile and model:
         raise InputError("a model has its own printer profile; give --model or --profile")
@@ -63,8 +63,7 @@ def chart(
         raise InputError("--scale says how to read --candidates, and there are none")
     format = charts.chart_format(output, format)
     if output:
-        check_output(output, [candidates, model, profile])
-        check_replaceable(output, force=force)
+        check_output(output, "chart", [candidates, model, profile], force=force)
     printer = load_model(model) if model else profile
     count = charts.PATCHES if patches is None else patches
     if design:

@@ -2,6 +2,7 @@
 
 from printer_char.cli import options
 from printer_char.cli.console import print_facts, print_json
+from printer_char.cli.reading_options import Reading
 from printer_char.cli.summaries import accuracy_facts
 
 
@@ -10,7 +11,7 @@ def evaluate(
     files: options.MeasurementFiles,
     json: options.Json = False,
     *,
-    reading: options.Reading,
+    reading: Reading,
 ) -> None:
     """Give a model's error on other measurements.
 
@@ -22,7 +23,7 @@ def evaluate(
     from printer_char.model.bundle import load_model
 
     loaded = load_model(model)
-    patches = reading.read(files)
+    patches = reading.read(files, like=loaded.patches)
     accuracy = evaluate_model(loaded, patches)
     if json:
         print_json(accuracy)

@@ -6,8 +6,8 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
+from printer_char.cli.outputs import check_output
 from printer_char.cli.separation_options import InkOptions
-from printer_char.files import check_output
 
 Version = Annotated[
     int,
@@ -36,13 +36,12 @@ def icc(
     Example:
       printer-char icc press.h5 -o press.icc --ink-limit 300
     """
-    from printer_char.model.bundle import check_replaceable, load_model
-    from printer_char.separation.icc import write_icc
+    from printer_char.icc.output_profile import write_icc
+    from printer_char.model.bundle import load_model
 
     inking = inks.inking()
     model = load_model(bundle)
-    check_output(output, [bundle])
-    check_replaceable(output, force=force)
+    check_output(output, "icc", [bundle], force=force)
     written = write_icc(model, output, version=version, description=description, **inking)
     note(f"ink limit: {written.ink_limit}")
     note(f"Wrote {output}: version {version}, {written.space} ({', '.join(written.inks)})")

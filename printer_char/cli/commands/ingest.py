@@ -8,8 +8,9 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import print_facts, print_json
+from printer_char.cli.outputs import check_output
+from printer_char.cli.reading_options import Reading
 from printer_char.errors import InputError
-from printer_char.files import check_output
 
 if TYPE_CHECKING:
     from printer_char.measurements.summary import Summary
@@ -63,7 +64,7 @@ def ingest(
     ] = None,
     as_json: options.Json = False,
     *,
-    reading: options.Reading,
+    reading: Reading,
     force: options.Force = False,
 ) -> None:
     """Read, join and check measurements, and say what they hold.
@@ -78,11 +79,7 @@ def ingest(
     if str(output) == "-":
         raise InputError("-o needs a file name, because the summary goes to standard output")
     if output:
-        check_output(output, reading.inputs(files))
-        if output.exists():
-            from printer_char.model.bundle import check_replaceable
-
-            check_replaceable(output, force=force)
+        check_output(output, "measurements", reading.inputs(files), force=force)
     patches = reading.read(files)
     if output:
         write_patches(patches, output)

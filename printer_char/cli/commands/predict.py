@@ -7,7 +7,7 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
-from printer_char.files import check_output
+from printer_char.cli.outputs import check_output
 
 Fields = Annotated[
     str | None,
@@ -46,12 +46,11 @@ def predict(
 
     from printer_char.colorimetry.weights import Viewing
     from printer_char.model import bundle as bundles
-    from printer_char.model.stream import predict_list
+    from printer_char.streaming.predict import predict_list
 
     model = bundles.load_model(bundle)
     if output:
-        check_output(output, [bundle, options.list_input(file)])
-        bundles.check_replaceable(output, force=force)
+        check_output(output, "predictions", [bundle, options.list_input(file)], force=force)
     if store is not None:
         bundles.check_storable(bundle, store, force=force)
     own = model.profile.viewing

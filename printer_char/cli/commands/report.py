@@ -8,6 +8,8 @@ from typer import Argument, Exit, Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_facts
+from printer_char.cli.outputs import check_output
+from printer_char.cli.reading_options import Reading
 from printer_char.cli.summaries import Facts
 from printer_char.errors import InputError
 
@@ -42,7 +44,7 @@ def report(
     store: Annotated[bool, Option("--store", help="Keep the figures in the bundle.")] = False,
     force: options.Force = False,
     *,
-    reading: options.Reading,
+    reading: Reading,
 ) -> None:
     """Write the QA report, as .html or .json. The exit status is 1 if a check fails.
 
@@ -54,20 +56,19 @@ def report(
       printer-char report press.h5 -o qa.html
       printer-char report press.h5 todays-sheet.txt -o qa.json
     """
-    from printer_char.files import check_output
     from printer_char.model.bundle import check_storable, load_model, store_result
     from printer_char.report.qa import qa_report
     from printer_char.report.writing import report_format, write_report
 
-    if not files and reading != options.Reading():
+    if not files and reading != Reading():
         given = next(name for name, value in vars(reading).items() if value is not None)
         raise InputError(f"--{given} is for the measurements of a new print, and none were given")
-    check_output(output, [model, profile, *reading.inputs(files or [])])
+    check_output(output, "report", [model, profile, *reading.inputs(files or [])], force=force)
     report_format(output)
     loaded = load_model(model)
     if store:
         check_storable(model, "report", force=force)
-    sheet = reading.read(files) if files else None
+    sheet = reading.read(files, like=loaded.patches) if files else None
     made = qa_report(loaded, sheet, profile=profile, name=model.name)
     write_report(made, output)
     if store:

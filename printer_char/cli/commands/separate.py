@@ -6,8 +6,8 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
+from printer_char.cli.outputs import check_output
 from printer_char.cli.separation_options import InkOptions
-from printer_char.files import check_output
 
 Match = Annotated[str, Option(metavar="lab|spectrum", help="What to bring closest.")]
 
@@ -31,14 +31,13 @@ def separate(
     Example:
       echo 50 20 -30 | printer-char separate press.h5 --ink-limit 300
     """
-    from printer_char.model.bundle import check_replaceable, load_model
-    from printer_char.separation.stream import MISSED, separate_list
+    from printer_char.model.bundle import load_model
+    from printer_char.streaming.separate import MISSED, separate_list
 
     inking = inks.inking()
     model = load_model(bundle)
     if output:
-        check_output(output, [bundle, options.list_input(file)])
-        check_replaceable(output, force=force)
+        check_output(output, "separations", [bundle, options.list_input(file)], force=force)
     done = separate_list(model, file, output, match=match, format=format, notify=note, **inking)
     if done.missed_rows:
         note(f"{done.missed_rows:,} of {done.rows:,} colors are missed by over {MISSED:g} dE00")

@@ -7,6 +7,7 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
+from printer_char.cli.reading_options import Reading
 
 
 def split(
@@ -17,7 +18,7 @@ def split(
     fraction: Annotated[float, Option(metavar="F", help="The share of the rest to keep.")] = 1.0,
     seed: options.Seed = 0,
     *,
-    reading: options.Reading,
+    reading: Reading,
 ) -> None:
     """Split a chart by recipe into train.csv, test.csv and folds.csv.
 

@@ -9,9 +9,11 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_json
+from printer_char.cli.outputs import check_output
+from printer_char.cli.reading_options import Reading
 
 if TYPE_CHECKING:
-    from printer_char.planning.study import Forecast, Point, Study
+    from printer_char.planning.study.study import Forecast, Point, Study
 
 _HEADING = "Patches    Mean  Median     p95"
 
@@ -65,7 +67,7 @@ def study(
     seed: options.Seed = 0,
     device: options.Device = "auto",
     *,
-    reading: options.Reading,
+    reading: Reading,
 ) -> None:
     """Find how the error falls as the chart grows.
 
@@ -77,13 +79,12 @@ def study(
       printer-char study chart.txt --target 0.5 -o study.html
     """
     from printer_char.cli.progress import shown_progress
-    from printer_char.files import check_output
-    from printer_char.measurements.profile_choice import resolve_profile
-    from printer_char.planning.study import study as run_study
+    from printer_char.planning.study.study import study as run_study
+    from printer_char.printer.resolving import resolve_profile
     from printer_char.report.writing import report_format
 
     if output:
-        check_output(output, [*reading.inputs(files), profile])
+        check_output(output, "report", [*reading.inputs(files), profile], force=False)
         report_format(output)
     patches = reading.read(files)
     resolved = resolve_profile(patches, profile)

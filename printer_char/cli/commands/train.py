@@ -7,6 +7,8 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_facts
+from printer_char.cli.outputs import check_output
+from printer_char.cli.reading_options import Reading
 from printer_char.cli.summaries import record_facts
 
 
@@ -22,7 +24,7 @@ def train(
     device: options.Device = "auto",
     force: options.Force = False,
     *,
-    reading: options.Reading,
+    reading: Reading,
 ) -> None:
     """Learn a printer's response from a measured chart.
 
@@ -33,14 +35,14 @@ def train(
       printer-char train chart.txt -o press.h5
     """
     from printer_char.cli.progress import shown_progress
-    from printer_char.files import check_output
-    from printer_char.measurements.profile_choice import resolve_profile
     from printer_char.measurements.splits import missing_primaries
-    from printer_char.model.bundle import check_replaceable, save_model
+    from printer_char.model.bundle import save_model
+    from printer_char.printer.resolving import resolve_profile
     from printer_char.training.train import train as train_model
 
-    check_output(output, [*reading.inputs(files), Path(profile) if profile else None])
-    check_replaceable(output, force=force)
+    check_output(
+        output, "model", [*reading.inputs(files), Path(profile) if profile else None], force=force
+    )
     patches = reading.read(files)
     resolved, channels = resolve_profile(patches, profile), patches.device.channels
     with shown_progress(

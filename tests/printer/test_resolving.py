@@ -6,9 +6,9 @@ import pytest
 from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
 from printer_char.measurements.patches import Device, Patches
-from printer_char.measurements.profile import Relation
-from printer_char.measurements.profile_choice import load_profile, resolve_profile
 from printer_char.measurements.reading import read_measurements
+from printer_char.printer.profile import Relation
+from printer_char.printer.resolving import load_profile, resolve_profile
 from tests.measurements.charts import save, simulated_chart
 
 SOLIDS = {

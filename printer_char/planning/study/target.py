@@ -3,7 +3,7 @@
 import math
 from typing import Literal, TypedDict
 
-from printer_char.planning.law import LawFit
+from printer_char.planning.study.law import LawFit
 
 HORIZON = 8  # How far a chart can see, in multiples of itself.
 _OPEN = 100  # A range that ends beyond this many times the count is left open.

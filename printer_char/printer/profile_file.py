@@ -10,7 +10,7 @@ from printer_char.files import PathLike
 from printer_char.formats import limits
 from printer_char.formats.channels import ink_name
 from printer_char.formats.sources import open_stream
-from printer_char.measurements.profile import PrinterProfile
+from printer_char.printer.profile import PrinterProfile
 
 SHIPPED = ("cmyk", "cmykt", "cmykogv", "rgb")
 _MOST_BYTES = 1 << 16

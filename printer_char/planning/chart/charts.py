@@ -15,8 +15,8 @@ from printer_char.measurements.patches import Device
 from printer_char.measurements.scales import check_scale
 from printer_char.measurements.sheet import read_sheet
 from printer_char.measurements.writing import TableSpec, choose_format, open_table
-from printer_char.planning.chart_printer import Printer, PrinterLike
-from printer_char.planning.chart_selection import POOL, pick
+from printer_char.planning.chart.printer import Printer, PrinterLike
+from printer_char.planning.chart.selection import POOL, pick
 
 PATCHES = 400
 _FEWEST, _MOST = 20, 20_000  # Ten folds need ten recipes besides the primaries and the repeats.

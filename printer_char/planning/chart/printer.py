@@ -11,9 +11,9 @@ from printer_char.files import PathLike
 from printer_char.formats import limits
 from printer_char.formats.channels import INK_LETTERS
 from printer_char.measurements.patches import Device
-from printer_char.measurements.profile import PrinterProfile
-from printer_char.measurements.profile_file import load_profile
 from printer_char.model.model import Model
+from printer_char.printer.profile import PrinterProfile
+from printer_char.printer.profile_file import load_profile
 
 PrinterLike = Model | PrinterProfile | PathLike  # Or a shipped profile's name.
 

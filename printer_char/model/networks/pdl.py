@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from printer_char.arrays import Namespace, Tensor
-from printer_char.model.layers import Params, dense, sigmoid
+from printer_char.model.networks.layers import Params, dense, sigmoid
 
 TRUNK_UNITS = (200, 300, 300)
 BRANCH_UNITS = {"bands": 100, "alpha": 30}

@@ -11,9 +11,9 @@ from printer_char.measurements.lists import Notify, open_list
 from printer_char.measurements.writing import TableSpec, choose_format, open_table
 from printer_char.model.coverage import far_from
 from printer_char.model.model import Model
-from printer_char.model.stream import device_with_inks
 from printer_char.separation.separate import Inking, Separator
-from printer_char.separation.targets import read_targets
+from printer_char.streaming.predict import device_with_inks
+from printer_char.streaming.targets import read_targets
 from printer_char.threads import one_blas_thread
 
 MISSED = 1.0  # In dE00.

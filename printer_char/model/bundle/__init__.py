@@ -13,6 +13,7 @@ from printer_char.errors import InputError
 from printer_char.files import PathLike, atomic_output, check_output
 from printer_char.formats.hdf5 import Archive, copy_with_text, open_archive, write_archive
 from printer_char.measurements import stored
+from printer_char.model.bundle.profile import decode_profile, encode_profile
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.model import Model
 from printer_char.model.record import Record
@@ -54,7 +55,7 @@ def load_model(path: PathLike) -> Model:
             raise ValueError(f"the record lacks {min(missing)}")
         if not np.isfinite(ensemble.lab(patches.tonals[:1])).all():
             raise ValueError("the weights give no color")
-        folds, profile = archive.array("folds"), stored.decode_profile(archive)
+        folds, profile = archive.array("folds"), decode_profile(archive)
         inherited = archive.array("inherited") if "parent" in record else None
         return Model(ensemble, patches, folds, profile, record, inherited)
 
@@ -91,7 +92,7 @@ def save_model(model: Model, path: PathLike, *, force: bool = False) -> None:
         **({} if model.inherited is None else {"inherited": model.inherited}),
         "record": json.dumps(model.record, allow_nan=False),
         **stored.encode_patches(model.patches),
-        **stored.encode_profile(model.profile),
+        **encode_profile(model.profile),
     }
     check_output(path)
     with _locked(path), atomic_output(path) as scratch:

@@ -8,7 +8,6 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.formats.labels import printable
 
-PCS_WHITE = np.array([0.9642, 1.0, 0.8249])
 # A 16-bit table holds Lab this way in both versions: 0xFF00 is L* 100, and 0x8000 is a* or b* 0.
 _LAB_ZERO = np.array([0, -128, -128])
 _LAB_RANGE = np.array([100 / 0xFF00, 1 / 256, 1 / 256]) * 0xFFFF

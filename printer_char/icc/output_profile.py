@@ -8,21 +8,20 @@ from typing import Unpack
 import numpy as np
 
 from printer_char.arrays import Floats
-from printer_char.colorimetry.cielab import lab_to_xyz
+from printer_char.colorimetry.cielab import PCS_WHITE, lab_to_xyz
 from printer_char.colorimetry.weights import D50, tristimulus_weights
 from printer_char.errors import InputError
 from printer_char.files import PathLike, atomic_output, check_output
-from printer_char.formats import icc_file, icc_tags
-from printer_char.formats.icc_tags import PCS_WHITE
+from printer_char.icc import file as icc_file, tags as icc_tags
+from printer_char.icc.grids import TONAL_NODES, Grid
 from printer_char.model.model import Model
-from printer_char.separation import mapping
-from printer_char.separation.gamut import SURFACE_SAMPLES
+from printer_char.rendering import mapping
+from printer_char.rendering.gamut import SURFACE_SAMPLES
+from printer_char.rendering.mapping import IDEAL, Range
 from printer_char.separation.guide import PROCESS_INKS
 from printer_char.separation.limits import InkLimit
-from printer_char.separation.mapping import IDEAL, Range
 from printer_char.separation.separate import Inking, Separator
 from printer_char.separation.space import surface_tonals
-from printer_char.separation.tables import TONAL_NODES, Grid
 
 _COLORIMETRIC_NODES, _MAPPED_NODES = 49, 33
 _RGB_NODES = 55  # An RGB driver leaves no choice of recipe that could smooth a coarser table.

@@ -9,8 +9,8 @@ from printer_char.arrays import Floats
 from printer_char.errors import InputError
 from printer_char.formats import limits
 from printer_char.measurements.channels import named_inks
-from printer_char.planning.chart import Chart
-from printer_char.planning.chart_printer import Printer, PrinterLike
+from printer_char.planning.chart.charts import Chart
+from printer_char.planning.chart.printer import Printer, PrinterLike
 
 _CMY = ("cyan", "magenta", "yellow")
 _TINTS = (0.25, 0.5, 0.75)

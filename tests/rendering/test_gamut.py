@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from printer_char.separation.gamut import Gamut, gamut_of
+from printer_char.rendering.gamut import Gamut, gamut_of
 from printer_char.separation.limits import default_ink_limit
 
 CENTER = np.array([50.0, 0, 0])

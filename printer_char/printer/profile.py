@@ -72,7 +72,7 @@ class Tolerances(_Section):
 
 @dataclass(frozen=True)
 class PrinterProfile(_Section):
-    """A kind of printer. Once resolved for a chart, `channels` lines up with the chart's."""
+    """A kind of printer, as declared. Its channels may be in any order."""
 
     name: str
     channels: tuple[str, ...]  # Ink names in lower case: cyan, black, clear, red...
@@ -84,3 +84,8 @@ class PrinterProfile(_Section):
     material_curves: dict[str, tuple[float, ...]] | None = None
     training: TrainingSettings = TrainingSettings()
     tolerances: Tolerances = Tolerances()
+
+
+@dataclass(frozen=True)
+class ResolvedProfile(PrinterProfile):
+    """A profile for one chart: `channels[i]` is the ink in column i of the chart's tonals."""

@@ -7,10 +7,10 @@ import numpy as np
 from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.measurements.channels import named_inks
-from printer_char.measurements.inks import find_solid, identify_inks
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.profile import PrinterProfile, Relation
-from printer_char.measurements.profile_file import SHIPPED, is_shipped, load_profile
+from printer_char.printer.inks import find_solid, identify_inks
+from printer_char.printer.profile import PrinterProfile, Relation, ResolvedProfile
+from printer_char.printer.profile_file import SHIPPED, is_shipped, load_profile
 
 __all__ = ["load_profile", "resolve_profile"]
 
@@ -73,11 +73,17 @@ def _check_supported(profile: PrinterProfile, patches: Patches) -> None:
         )
 
 
-def resolve_profile(patches: Patches, name_or_path: PathLike | None = None) -> PrinterProfile:
-    """The named profile, or the one that fits, with `channels` in the order of the chart's."""
-    profile = _line_up(load_profile(name_or_path), patches) if name_or_path else _choose(patches)
-    if not name_or_path or is_shipped(name_or_path):
-        supported = tuple(r for r in profile.relations if not _lacks(patches, r))
-        profile = replace(profile, relations=supported, viewing=patches.viewing)
-    _check_supported(profile, patches)
-    return replace(profile, ink_limit=profile.ink_limit or patches.device.ink_limit)
+def resolve_profile(
+    patches: Patches, profile: PrinterProfile | PathLike | None = None
+) -> ResolvedProfile:
+    """The given or named profile, or the one that fits, lined up with the chart's channels."""
+    if isinstance(profile, PrinterProfile):
+        lined_up = _line_up(profile, patches)
+    else:
+        lined_up = _line_up(load_profile(profile), patches) if profile else _choose(patches)
+        if not profile or is_shipped(profile):
+            supported = tuple(r for r in lined_up.relations if not _lacks(patches, r))
+            lined_up = replace(lined_up, relations=supported, viewing=patches.viewing)
+    _check_supported(lined_up, patches)
+    ink_limit = lined_up.ink_limit or patches.device.ink_limit
+    return ResolvedProfile(**vars(replace(lined_up, ink_limit=ink_limit)))

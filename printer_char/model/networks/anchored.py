@@ -3,7 +3,7 @@
 import numpy as np
 
 from printer_char.arrays import Namespace, Tensor
-from printer_char.model.layers import Params, dense, sigmoid
+from printer_char.model.networks.layers import Params, dense, sigmoid
 
 CURVE_KNOTS = 12
 # Cost doubles with each channel that mixes. Further channels filter the mix, by Beer's law.

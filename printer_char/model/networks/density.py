@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 
 from printer_char.arrays import Floats, Namespace, Tensor
-from printer_char.model.layers import Params, dense
+from printer_char.model.networks.layers import Params, dense
 
 DARKEST = 1e-3  # Below this a reading is noise, and at or below zero it has no density.
 

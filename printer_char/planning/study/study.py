@@ -10,13 +10,13 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.errors import InputError
 from printer_char.files import PathLike
+from printer_char.measurements.comparison import statistics
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.profile import PrinterProfile
-from printer_char.measurements.profile_choice import resolve_profile
-from printer_char.model.accuracy import statistics
-from printer_char.planning.law import LawFit, fit_law
-from printer_char.planning.target import HORIZON, Target, answer_target
-from printer_char.planning.trials import DRAWS, SIZES, Trial, chart_sizes, run_trials
+from printer_char.planning.study.law import LawFit, fit_law
+from printer_char.planning.study.target import HORIZON, Target, answer_target
+from printer_char.planning.study.trials import DRAWS, SIZES, Trial, chart_sizes, run_trials
+from printer_char.printer.profile import PrinterProfile, ResolvedProfile
+from printer_char.printer.resolving import resolve_profile
 from printer_char.training.density import HIDDEN_UNITS
 from printer_char.training.progress import Progress
 from printer_char.training.train import train
@@ -86,7 +86,7 @@ class _Repeated(Progress):
         self._shown.advance(f"Model {self._started} of {self._trainings}", steps)
 
 
-def _profiles(profile: PrinterProfile, method: str) -> dict[int | None, PrinterProfile]:
+def _profiles(profile: ResolvedProfile, method: str) -> dict[int | None, ResolvedProfile]:
     """What each chart is trained with, by hidden size."""
     given = profile.training
     if method == "density":
@@ -157,7 +157,7 @@ def study(
     """
     if target is not None and not 0 < target < math.inf:
         raise InputError(f"--target {target:g} is not a dE00 above 0")
-    if not isinstance(profile, PrinterProfile):
+    if not isinstance(profile, ResolvedProfile):
         profile = resolve_profile(patches, profile)
     chart_sizes(patches)  # Refuses a chart that is too small, before any training.
     profiles = _profiles(profile, method)

@@ -5,7 +5,8 @@ import struct
 from collections.abc import Mapping
 from datetime import datetime
 
-from printer_char.formats.icc_tags import PCS_WHITE, fixed_point
+from printer_char.colorimetry.cielab import PCS_WHITE
+from printer_char.icc.tags import fixed_point
 
 _VERSIONS = {2: 0x02400000, 4: 0x04300000}
 _HEADER = struct.Struct(">I4xI4s4s4s6H4s28x12s48x")

@@ -7,10 +7,9 @@ import numpy as np
 from scipy import ndimage
 
 from printer_char.arrays import Floats
-from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
+from printer_char.colorimetry.cielab import PCS_WHITE, lab_to_xyz, xyz_to_lab
 from printer_char.colorimetry.srgb import srgb_to_xyz
-from printer_char.formats.icc_tags import PCS_WHITE
-from printer_char.separation.gamut import Gamut
+from printer_char.rendering.gamut import Gamut
 
 _MID_GRAY = np.array([50.0, 0, 0])
 _TILTS = np.linspace(0, np.pi, 61)[:, None]  # From white to black.

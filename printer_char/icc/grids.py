@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from printer_char.arrays import Floats
-from printer_char.formats import icc_tags
+from printer_char.icc import tags as icc_tags
 
 TONAL_NODES = {3: 45, 4: 21, 5: 15, 6: 9, 7: 7, 8: 6}  # Along each channel, by their number.
 _CURVE_ENTRIES = 4 * 257 + 1  # So that L* 100 is an entry.

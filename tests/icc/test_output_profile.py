@@ -7,7 +7,7 @@ import pytest
 from benchmarks import argyll, lcms
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
-from printer_char.separation import icc
+from printer_char.icc import output_profile as icc
 from printer_char.separation.separate import separate
 
 pytestmark = pytest.mark.skipif(not shutil.which("transicc"), reason="needs Little CMS")

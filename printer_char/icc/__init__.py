@@ -1,0 +1,1 @@
+"""ICC profiles and lookup tables."""

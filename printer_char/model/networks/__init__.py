@@ -1,0 +1,1 @@
+"""The networks that an ensemble can be made of."""

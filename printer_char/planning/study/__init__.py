@@ -1,0 +1,1 @@
+"""How many patches to print."""

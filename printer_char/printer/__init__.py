@@ -1,0 +1,1 @@
+"""Printer profiles, as declared and as resolved for a chart."""

@@ -1,0 +1,1 @@
+"""From a source's colors to the printer's: gamuts and rendering intents."""

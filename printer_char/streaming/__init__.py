@@ -1,0 +1,1 @@
+"""Lists and images through the model, in constant memory."""
