@@ -12,7 +12,7 @@ from printer_char.formats.sources import HDF5_SIGNATURE, open_stream, read_table
 from printer_char.measurements import declarations, joins
 from printer_char.measurements.corrections import with_new_readings, without
 from printer_char.measurements.merging import stack
-from printer_char.measurements.patches import Patches, Source
+from printer_char.measurements.patches import Device, Patches, Source
 from printer_char.measurements.scales import check_scale
 from printer_char.measurements.sheet import Sheet, read_sheet
 
@@ -53,14 +53,14 @@ class _Reader:
             raise InputError(f"--condition {condition} is not one of M0, M1, M2 and M3")
         self.sources: list[Source] = []
 
-    def sheets(self, path: PathLike, assumed_scale: float | None = None) -> list[Sheet]:
+    def sheets(self, path: PathLike, like: Device | None = None) -> list[Sheet]:
         with open_stream(path) as (stream, name):
             data = read_whole(stream, name)
         self.sources.append(Source(Path(name).name, hashlib.sha256(data).hexdigest()))
         if data.startswith(HDF5_SIGNATURE):
             return self._under_one_condition([_stored_sheet(Path(name))], name)
         tables = read_tables(io.BytesIO(data), name)
-        sheets = [read_sheet(table, self.scale, assumed_scale) for table in tables]
+        sheets = [read_sheet(table, self.scale, like) for table in tables]
         return self._under_one_condition(sheets, name)
 
     def _under_one_condition(self, sheets: list[Sheet], name: str) -> list[Sheet]:
@@ -157,8 +157,8 @@ def read_measurements(
     if not files:
         raise InputError("no measurement file was named")
     reader = _Reader(condition, scale)
-    assumed_scale = like.device.scale if like else None
-    sheets = [sheet for path in files for sheet in reader.sheets(path, assumed_scale)]
+    device = like.device if like else None
+    sheets = [sheet for path in files for sheet in reader.sheets(path, device)]
     if len({source.sha256 for source in reader.sources}) < len(files):
         sheets[0].warnings.append("two of the files are identical, so their patches count twice")
     chart = _with_tonals(sheets, reader.reference(reference) if reference else None)
@@ -168,6 +168,6 @@ def read_measurements(
     _number_unlabelled(chart)
     if replace:
         assert chart.device
-        new = reader.sheets(replace, chart.device.scale)  # A few patches cannot tell their scale.
+        new = reader.sheets(replace, chart.device)  # A few patches cannot tell their scale.
         chart = with_new_readings(chart, stack(new))
     return without(_patches(chart, reader.sources), exclude)

@@ -14,7 +14,7 @@ from printer_char.formats import limits
 from printer_char.formats.columns import Layout, find_layout, key
 from printer_char.formats.table import Table
 from printer_char.measurements import bands, declarations, scales
-from printer_char.measurements.channels import find_device
+from printer_char.measurements.channels import find_device, match_channels
 from printer_char.measurements.patches import Device
 
 _ESTIMATES = ("CTI1", "CTI2")  # Argyll's charts hold expected colors, not readings.
@@ -141,8 +141,8 @@ def _reading_columns(table: Table, layout: Layout) -> dict[str, tuple[int, ...]]
     }
 
 
-def read_sheet(table: Table, scale: float | None, assumed_scale: float | None = None) -> Sheet:
-    """`scale` overrides the table's own device scale; `assumed_scale` serves if it has none."""
+def read_sheet(table: Table, scale: float | None, like: Device | None = None) -> Sheet:
+    """`scale` overrides the table's own device scale; that of `like` serves if it has none."""
     layout = find_layout(table.columns)
     found = find_device(table, layout.device)
     groups = {"device": found.columns, **_reading_columns(table, layout)}
@@ -156,7 +156,8 @@ def read_sheet(table: Table, scale: float | None, assumed_scale: float | None = 
     sheet.condition = declarations.condition(table)
     if "device" in numbers.values:
         declared = 100 if "device" in numbers.in_percent else found.device.scale
-        _add_tonals(sheet, numbers, found.device, scale or declared or assumed_scale)
+        known = like.scale if like and match_channels(like, found.device) else None
+        _add_tonals(sheet, numbers, found.device, scale or declared or known)
     if "spectra" in numbers.values:
         _add_spectra(sheet, numbers, layout)
     if "Lab" in numbers.values or "XYZ" in numbers.values:
