@@ -10,8 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-THREADS = min(_CORES, 5)  # More only queue for the lock.
+_MOST_THREADS = 5  # More only queue for the lock.
 _WORKER = "printer-char"
 
 Job = TypeVar("Job")
@@ -31,24 +30,30 @@ class computed_once(Generic[Result]):
         return value
 
 
+def thread_count() -> int:
+    """How many threads are worth running."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+THREADS = thread_count()
+
+
 def worker_pool(count: int) -> ThreadPoolExecutor:
     """Threads that keep the cores busy, so that what they run need not use more."""
     return ThreadPoolExecutor(count, thread_name_prefix=_WORKER)
 
 
 @functools.cache
-def _pools() -> tuple[ThreadPoolExecutor, ThreadpoolController]:
-    return worker_pool(THREADS), ThreadpoolController()
-
-
-if hasattr(os, "register_at_fork"):  # A forked child has none of its parent's threads.
-    os.register_at_fork(after_in_child=_pools.cache_clear)
+def _pools(process: int) -> tuple[ThreadPoolExecutor, ThreadpoolController]:
+    """Each process has its own, since a forked child has none of its parent's threads."""
+    return worker_pool(thread_count()), ThreadpoolController()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """On matrices as small as ours, BLAS's own threads only spin and take the cores."""
-    with _pools()[1].limit(limits=1, user_api="blas"):
+    with _pools(os.getpid())[1].limit(limits=1, user_api="blas"):
         yield
 
 
@@ -57,4 +62,4 @@ def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Resu
     if len(jobs) < 2 or threading.current_thread().name.startswith(_WORKER):
         return [work(job) for job in jobs]
     with one_blas_thread():
-        return list(_pools()[0].map(work, jobs))
+        return list(_pools(os.getpid())[0].map(work, jobs))

@@ -1,5 +1,6 @@
 """An ensemble of networks, run in NumPy. Tonals here are (n, channels) on 0-1."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
@@ -21,9 +22,13 @@ NETWORKS: dict[str, Network] = {
 }
 
 
-# glibc hands each block's memory back to the system and faults it in again for the next, until it
-# has seen a large allocation freed: M_MMAP_THRESHOLD in mallopt(3).
-np.empty(30 << 20, np.uint8)
+@functools.cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from handing each block's memory back, only to fault it in again for the next.
+
+    It does that until it has seen a large allocation freed: M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(30 << 20, np.uint8)
 
 
 class Response(NamedTuple):
@@ -35,6 +40,7 @@ class Response(NamedTuple):
 
 def for_each_block(rows: int, work: Callable[[slice], None], size: int) -> None:
     """Call `work` on each block of rows, on several threads. It must not call this again."""
+    _keep_freed_memory()
     in_parallel(work, [slice(start, start + size) for start in range(0, rows, size)])
 
 

@@ -10,6 +10,7 @@ from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.srgb import xyz_to_srgb
 from printer_char.colorimetry.weights import Viewing, tristimulus_weights
 from printer_char.errors import InputError
+from printer_char.measurements.mixtures import Mixture, find_mixture
 from printer_char.measurements.patches import Device, Patches
 from printer_char.model.audit import SAMPLES, audit_ensemble
 from printer_char.model.coverage import far_from
@@ -78,7 +79,7 @@ class Prediction:
 
     @computed_once
     def far(self) -> Bools:
-        """(n,) true where the tonal lies far from every printed patch."""
+        """(n,) true far from every printed patch, and beyond their total ink."""
         return far_from(self.tonals, self.model.printed)
 
 
@@ -96,6 +97,18 @@ class Model:
         """(n, channels) tonals of every patch that the model has learned from."""
         own = self.patches.tonals
         return own if self.inherited is None else np.concatenate([own, self.inherited])
+
+    @computed_once
+    def mixture(self) -> Mixture | None:
+        """What the channels must sum to, if they are shares of one whole."""
+        return find_mixture(self.device, self.printed)
+
+    @property
+    def total_ink(self) -> float | None:
+        """The most that a printed patch has, in percent; None for RGB and 3D printers."""
+        if self.profile.kind != "inks" or self.mixture:
+            return None
+        return round(100 * float(self.printed.sum(axis=1).max()), 2)
 
     @property
     def device(self) -> Device:
@@ -120,7 +133,7 @@ class Model:
         if self.wavelengths is None:
             raise InputError(
                 f"the model was trained on Lab alone, so it knows {self.profile.viewing} and not "
-                f"{viewing}; leave out --illuminant and --observer"
+                f"{viewing}; leave out `illuminant` and `observer`"
             )
         return tristimulus_weights(self.wavelengths, viewing)
 
@@ -133,8 +146,11 @@ class Model:
             wrong = values[~((values >= 0) & (values <= full))][:1]
             raise InputError(f"tonals must lie in 0-{full:g}, and {wrong} does not")
         if scale is None and full > 1 and 0 < top <= 1:
-            raise InputError(f"no tonal is above 1; pass scale=1 for 0-1, or scale={full:g}")
+            raise InputError(f"no tonal is above 1; pass `scale=1` for 0-1, or `scale={full:g}`")
         fractions: Floats = values / full
+        if self.mixture and not (kept := self.mixture.holds(fractions)).all():
+            broken = " ".join(f"{value:g}" for value in values[kept.argmin()])
+            raise InputError(f"on this printer {self.mixture}, and the tonals {broken} do not")
         return fractions
 
     def predict(

@@ -7,6 +7,16 @@ from printer_char.measurements.comparison import Accuracy
 REPAIR = " (repair)"  # Ends the name of a ladder that a relation climbs after the fit.
 
 
+class ToneError(TypedDict):
+    """The cross-validated dE00 of the patches whose measured L* lies from `low` to `high`."""
+
+    low: float
+    high: float
+    patches: int
+    mean: float
+    p95: float
+
+
 class CrossValidation(Accuracy):
     """Errors on patches held out of one member, scaled to estimate the whole ensemble's."""
 
@@ -14,6 +24,7 @@ class CrossValidation(Accuracy):
     recipes: int
     reliable: bool  # Whether enough recipes were validated for the figures to mean much.
     repeatability: float | None
+    by_lightness: NotRequired[list[ToneError]]
 
 
 class Search(TypedDict):
@@ -42,7 +53,12 @@ class Audit(TypedDict):
 
 
 class Rung(TypedDict):
-    ladder: str  # The loss whose weight is climbing.
+    """A ladder is known by `loss`, `relation` and `repair`. Its name and `weights` are to read."""
+
+    loss: NotRequired[Literal["relation", "laplacian", "weight_decay"]]  # Whose weight climbs.
+    relation: NotRequired[int | None]  # Its place among the profile's relations.
+    repair: NotRequired[bool]  # Whether the ladder was climbed after the fit.
+    ladder: str
     weight: float
     weights: dict[str, float]
     validation_de00: float
@@ -57,6 +73,24 @@ class Calibration(TypedDict):
 
     scale: float
     floor: float
+
+
+class MisreadRun(TypedDict):
+    """Neighbors on the sheet that were misread together."""
+
+    fault: Literal["reversed", "slipped", "misread"]
+    first: str  # Sample IDs.
+    last: str
+    patches: int
+    shift: int  # If slipped, each has the reading of the patch this many rows further on.
+
+
+class ToneStep(TypedDict):
+    """A jump in a channel's response, between two values on the device's scale."""
+
+    channel: str
+    low: float
+    high: float
 
 
 class Record(TypedDict):
@@ -74,6 +108,8 @@ class Record(TypedDict):
     calibration: Calibration
     suspects: list[str]  # Sample IDs of likely misreads.
     suspect_rows: list[int]
+    misread_runs: NotRequired[list[MisreadRun]]  # Their patches are among the suspects.
+    tone_steps: NotRequired[list[ToneStep]]
     contradictions: dict[str, list[str]]  # For each relation still violated, the nearest patches.
     audit: Audit
     parent: NotRequired[dict[str, str]]

@@ -5,8 +5,8 @@ import numpy as np
 from printer_char.arrays import Bools, Floats
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.measurements.patches import Patches
-from printer_char.model.coverage import nearest_distances
 from printer_char.model.ensemble import Ensemble
+from printer_char.neighbors import nearest_distances
 
 _LEAST_DE00 = 2.5
 _TIMES_THE_MEDIAN = 7

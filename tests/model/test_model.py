@@ -9,6 +9,7 @@ from printer_char.colorimetry.weights import Viewing
 from printer_char.errors import InputError
 from printer_char.model.accuracy import evaluate
 from printer_char.model.coverage import FAR, far_from
+from printer_char.neighbors import nearest
 
 
 def test_lab_under_another_viewing_is_that_of_the_predicted_spectrum(trained):
@@ -40,7 +41,7 @@ def test_a_row_does_not_depend_on_its_block(trained):
         ([10, 20, 30], "give rows of C M Y K"),
         ([10, 20, 30, 101], "must lie in 0-100"),
         ([10, 20, 30, np.nan], "must lie in 0-100"),
-        ([0.1, 0.2, 0.3, 1], "pass scale=1"),
+        ([0.1, 0.2, 0.3, 1], "pass `scale=1`"),
     ],
 )
 def test_wrong_tonals_are_refused(trained, tonals, message):
@@ -62,6 +63,19 @@ def test_evaluate_refuses_other_channels_conditions_and_observers(trained, simul
 def test_far_rows_agree_with_a_tree_search():
     rng = np.random.default_rng(0)
     printed, tonals = rng.random((700, 6)) ** 2, rng.random((2000, 6))
-    expected = KDTree(printed).query(tonals)[0] > FAR
+    printed[:2] = [[0], [1]]  # So that no row is beyond the totals.
+    distances, rows = KDTree(printed).query(tonals, 3)
+    for count in (1, 3):
+        found = nearest(tonals, printed, count)
+        np.testing.assert_allclose(found, (distances[:, :count], rows[:, :count]))
+    expected = distances[:, 0] > FAR
     assert 100 < expected.sum() < 1900
     np.testing.assert_array_equal(far_from(tonals, printed), expected)
+
+
+def test_rows_beyond_the_charts_total_ink_are_far_however_near_a_patch():
+    cube = np.random.default_rng(0).random((3000, 3))
+    printed = cube[cube.sum(axis=1) <= 2]
+    tonals = np.array([[0.65, 0.65, 0.65], [0.7, 0.7, 0.7]])
+    assert far_from(tonals, printed).tolist() == [False, True]
+    assert far_from(1 - tonals, 1 - printed).tolist() == [False, True]  # As RGB values.
