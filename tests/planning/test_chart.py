@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist, pdist
 
-from examples.simulator import SimulatedPrinter
+from examples.simulator import WAVELENGTHS, SimulatedPrinter
+from printer_char.colorimetry.cielab import xyz_to_lab
+from printer_char.colorimetry.weights import tristimulus_weights
 from printer_char.errors import InputError
 from printer_char.model.accuracy import evaluate
 from printer_char.planning.chart import selection as chart_selection
@@ -20,6 +22,7 @@ from printer_char.planning.chart.charts import (
 )
 from printer_char.planning.chart.designs import design_chart
 from printer_char.printer.profile import PrinterProfile
+from printer_char.printer.profile_file import load_profile
 
 
 def recipes(tonals):
@@ -98,7 +101,7 @@ def test_picked_candidates_keep_their_labels_and_teach_more_than_random_ones(
 def test_candidates_over_the_limit_are_not_picked():
     cube = design_chart("bc3")
     assert pick_chart(cube, 30, ink_limit=200).tonals.sum(axis=1).max() <= 2
-    with pytest.raises(InputError, match="--patches 90 is more than the 61 recipes"):
+    with pytest.raises(InputError, match="`patches=90` is more than the 61 recipes"):
         pick_chart(cube, 90, ink_limit=200)
     with pytest.raises(InputError, match="and the printer RGB_R"):
         pick_chart(cube, 30, printer="rgb")
@@ -111,6 +114,45 @@ def test_a_models_next_patches_fill_its_gaps_and_go_on_from_its_ids(trained):
     assert int(chart.ids[0]) == 1 + max(map(int, light.patches.ids))
     assert cdist(chart.tonals, light.patches.tonals).min() > 0
     assert np.mean(chart.tonals[:, 3] > 0.5) >= 0.8
+
+
+def simulated_colors(tonals):
+    spectra, alpha = SimulatedPrinter("CMYKT").respond(tonals)
+    weights = tristimulus_weights(WAVELENGTHS)
+    return np.c_[xyz_to_lab(spectra @ weights, weights.sum(axis=0)), alpha]
+
+
+def cells_met(tonals):
+    return len(np.unique((simulated_colors(tonals) / [12, 20, 20, 0.25]).round(), axis=0))
+
+
+def test_a_3d_chart_is_spread_over_color_and_alpha():
+    even = plan_chart("cmykt", 300).tonals
+    as_for_inks = plan_chart(replace(load_profile("cmykt"), kind="inks"), 300).tonals
+    lightness = simulated_colors(even)[:, 0]
+    assert np.histogram(lightness, [0, 35, 50, 65, 100])[0].min() > 0.15 * 300
+    assert cells_met(even) > 1.3 * cells_met(as_for_inks)
+
+
+def test_a_3d_models_next_patches_go_where_it_knows_rare_colors_to_be(trained):
+    model = trained("CMYKT")
+    flat = replace(model, profile=replace(model.profile, kind="inks"))
+    even, as_for_inks = (simulated_colors(plan_chart(m, 100).tonals) for m in (model, flat))
+    assert np.median(even[:, 0]) > np.median(as_for_inks[:, 0]) + 10
+    assert np.mean(even[:, 3] < 0.7) > 0.2
+
+
+def test_light_candidates_are_favored_for_a_3d_printer():
+    offered = design_chart("cmykt-4000", "cmykt")
+    flat = replace(load_profile("cmykt"), kind="inks")
+    even, as_for_inks = (pick_chart(offered, 100, printer=p).tonals for p in (None, flat))
+    assert simulated_colors(even)[:, 0].mean() > simulated_colors(as_for_inks)[:, 0].mean() + 3
+
+
+@pytest.mark.parametrize("wrong", [{"patches": 10**12}, {"patches": 50.5}, {"seed": -1}])
+def test_wrong_arguments_are_input_errors(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong))):
+        plan_chart(**wrong)
 
 
 @pytest.mark.parametrize(("levels", "size"), [(3, 97), (4, 337), (5, 881), (6, 1921)])
@@ -126,7 +168,7 @@ def test_the_4000_patch_chart_is_as_the_paper_describes_it():
     assert recipes(values[:1024]) == set(itertools.product((0, 85, 170, 255), repeat=5))
     assert len(np.unique(values[1024:2000, 4])) > 200
     assert values[2000:, 4].tolist() == [0] * 1500 + [255] * 500
-    with pytest.raises(InputError, match="--profile cmykt"):
+    with pytest.raises(InputError, match="`profile=cmykt`"):
         design_chart("cmykt-4000")
 
 

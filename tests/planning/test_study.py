@@ -45,7 +45,7 @@ def test_the_smallest_chart_that_is_taken_spans_a_doubling(simulated_patches):
 
 @pytest.mark.parametrize("target", [0, -1, float("nan"), float("inf")])
 def test_a_target_must_be_an_error(simulated_patches, target):
-    with pytest.raises(InputError, match="--target"):
+    with pytest.raises(InputError, match="`target="):
         study(simulated_patches("CMYK"), target=target)
 
 

@@ -15,21 +15,23 @@ from printer_char.measurements.patches import Device
 from printer_char.measurements.scales import check_scale
 from printer_char.measurements.sheet import read_sheet
 from printer_char.measurements.writing import TableSpec, choose_format, open_table
-from printer_char.planning.chart.printer import Printer, PrinterLike
+from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
 from printer_char.planning.chart.selection import POOL, pick
 
 PATCHES = 400
-_FEWEST, _MOST = 20, 20_000  # Ten folds need ten recipes besides the primaries and the repeats.
-_PATCHES_PER_REPEAT, _FEWEST_REPEATS, _MOST_REPEATS = 50, 2, 20
+_FEWEST = 20  # Ten folds need ten recipes besides the primaries and the repeats.
+_MOST = 20_000  # Several times the largest chart in use.
+_PATCHES_PER_REPEAT = 50
+_REPEATS = (2, 20)  # The fewest and the most.
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Patches that have no readings yet."""
+    """Patches that have no readings yet: `tonals` (n, channels) on 0-1, with `ids` and `names`."""
 
     device: Device
     ids: tuple[str, ...]
-    tonals: Floats  # (n, channels) on 0-1.
+    tonals: Floats
     names: tuple[str, ...] | None = None
 
     def __len__(self) -> int:
@@ -41,7 +43,7 @@ class Chart:
         return replace(self, ids=ids, tonals=self.tonals[rows], names=names)
 
     @classmethod
-    def numbered(cls, printer: Printer, tonals: Floats) -> Self:
+    def numbered(cls, printer: ChartPrinter, tonals: Floats) -> Self:
         """The IDs go on from a model's own, so that its chart and this one can be joined."""
         taken = printer.model.patches.ids if printer.model else ()
         first = 1 + max((int(label) for label in taken if label.isdecimal()), default=0)
@@ -49,7 +51,10 @@ class Chart:
 
 
 def read_chart(path: PathLike, scale: float | None = None) -> Chart:
-    """The labels and device values of a chart, measured or not."""
+    """The labels and device values of a chart, measured or not.
+
+    `scale` is the device value of a full channel, where the file does not say.
+    """
     check_scale(scale)
     with open_list(path) as listed:
         sheet = read_sheet(listed.table, scale)
@@ -82,27 +87,29 @@ def write_chart(
         writer.write(labels, chart.tonals)
 
 
-def _printed(printer: Printer) -> Floats:
-    return printer.model.printed if printer.model else np.empty((0, printer.channels))
-
-
 def _is_new(tonals: Floats, known: Floats) -> Bools:
     """True for each recipe's first row, unless it is `known`."""
     first = np.unique(np.r_[known, tonals].round(4), axis=0, return_index=True)[1]
     return np.isin(np.arange(len(tonals)) + len(known), first)
 
 
-def _best(printer: Printer, pool: Floats, count: int, certain: Floats) -> Ints:
-    """Rows of a shuffled pool. A model's doubts make their places matter more."""
-    model, known = printer.model, np.r_[certain, _printed(printer)]
-    doubts = model.predict(pool[:POOL], scale=1).uncertainty if model else None
-    return pick(pool, count, known, doubts)
+def _doubts(printer: ChartPrinter, pool: Floats) -> Floats:
+    """Places matter more where a model is unsure."""
+    if not printer.model:
+        return np.ones(len(pool[:POOL]))
+    return printer.model.predict(pool[:POOL], scale=1).uncertainty
 
 
-def _check_count(patches: int, printer: Printer) -> None:
+def seeded(seed: int) -> np.random.Generator:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"`seed={seed}` is not a whole number of 0 or more")
+    return np.random.default_rng(seed)
+
+
+def _check_count(patches: int, printer: ChartPrinter) -> None:
     fewest = 1 if printer.model else _FEWEST
-    if not fewest <= patches <= _MOST:
-        raise InputError(f"--patches {patches} is not between {fewest} and {_MOST:,}")
+    if not isinstance(patches, int | np.integer) or not fewest <= patches <= _MOST:
+        raise InputError(f"`patches={patches}` is not between {fewest} and {_MOST:,}")
 
 
 def plan_chart(
@@ -112,22 +119,30 @@ def plan_chart(
     ink_limit: float | None = None,
     seed: int = 0,
 ) -> Chart:
-    """A first chart for a printer profile, or the next patches for a model, in random order."""
-    target, rng = Printer.of(printer, ink_limit), np.random.default_rng(seed)
+    """A first chart for a printer profile, or the next patches for a model, in random order.
+
+    `ink_limit` is a total in percent.
+
+    >>> plan_chart("cmyk", 30, ink_limit=300).tonals.shape
+    (30, 4)
+    """
+    target = ChartPrinter.of(printer, ink_limit)
     _check_count(patches, target)
-    printed, primaries = _printed(target), target.primaries()
-    repeats = min(max(patches // _PATCHES_PER_REPEAT, _FEWEST_REPEATS), _MOST_REPEATS)
+    rng = seeded(seed)
+    primaries = target.primaries()
+    repeats = int(np.clip(patches // _PATCHES_PER_REPEAT, *_REPEATS))
     if target.model:  # Its chart has told the noise, and may have left out primaries on purpose.
-        repeats, primaries = 0, primaries[: target.channels + 1]
-    primaries = primaries[_is_new(primaries, printed)][: patches // 3]
-    # A primary that is drawn would pass the third that they may take.
+        repeats = 0
+        primaries = primaries[target.ink(primaries).sum(axis=1) <= 1]
+    primaries = primaries[_is_new(primaries, target.printed)][: patches // 3]
     pool = target.draw(max(4 * patches, 2 * POOL), rng)
-    pool = pool[_is_new(pool, printed) & (pool % 1).any(axis=1)]
+    # A primary that is drawn would pass the third that they may take.
+    pool = pool[_is_new(pool, target.printed) & (pool % 1).any(axis=1)]
     count = patches - len(primaries) - repeats
     if count > len(pool):
         most = patches - count + len(pool)
-        raise InputError(f"--patches {patches} is too many for this printer; ask for about {most}")
-    picked = pool[_best(target, pool, count, primaries)]
+        raise InputError(f"`patches={patches}` is too many for this printer; ask for about {most}")
+    picked = pool[pick(pool, count, np.r_[primaries, target.printed], _doubts(target, pool))]
     repeated = np.r_[primaries[:1], picked][:repeats]
     tonals = np.concatenate([primaries, picked, repeated])
     return Chart.numbered(target, tonals[rng.permutation(patches)])
@@ -150,26 +165,33 @@ def pick_chart(
     ink_limit: float | None = None,
     seed: int = 0,
 ) -> Chart:
-    """The best recipes of an existing chart, each once, with their labels and in its order."""
-    target = Printer.of(printer or candidates.device, ink_limit)
+    """The best recipes of an existing chart, each once, with their labels and in its order.
+
+    >>> len(pick_chart(plan_chart("rgb", 60), 25))
+    25
+    """
+    target = ChartPrinter.of(printer or candidates.device, ink_limit)
     _check_count(patches, target)
     order = match_channels(target.device, candidates.device)
     if order is None:
         raise InputError(
-            f"--candidates has the channels {' '.join(candidates.device.channels)}, "
+            f"`candidates` has the channels {' '.join(candidates.device.channels)}, "
             f"and the printer {' '.join(target.device.channels)}"
         )
     tonals = candidates.tonals[:, order]
-    rows = np.flatnonzero(_is_new(tonals, _printed(target)) & target.allows(tonals))
+    rows = np.flatnonzero(_is_new(tonals, target.printed) & target.allows(tonals))
     if patches > len(rows):
         raise InputError(
-            f"--patches {patches} is more than the {len(rows)} recipes that --candidates offers, "
-            "leaving out repeats, those over the ink limit and those that a model has"
+            f"`patches={patches}` is more than the {len(rows)} recipes that `candidates` offers, "
+            "leaving out repeats, those that the printer may not print and those that a model has"
         )
     anchors = rows[_anchors(target.ink(tonals[rows]), patches)]
-    pool = np.random.default_rng(seed).permutation(np.setdiff1d(rows, anchors))
-    picked = pool[_best(target, tonals[pool], patches - len(anchors), tonals[anchors])]
-    chosen, own = candidates.take(np.sort(np.r_[anchors, picked])), candidates.device
+    pool = seeded(seed).permutation(np.setdiff1d(rows, anchors))
+    importance = target.usage(tonals[pool])[:POOL] * _doubts(target, tonals[pool])
+    known = np.r_[tonals[anchors], target.printed]
+    picked = pool[pick(tonals[pool], patches - len(anchors), known, importance)]
+    chosen = candidates.take(np.sort(np.r_[anchors, picked]))
+    own = candidates.device
     inks = own.inks if any(named_inks(own)) else target.device.inks
     limit = target.device.ink_limit or own.ink_limit
     return replace(chosen, device=replace(own, inks=inks, ink_limit=limit))

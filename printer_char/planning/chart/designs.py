@@ -8,12 +8,12 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.errors import InputError
 from printer_char.formats import limits
-from printer_char.measurements.channels import named_inks
-from printer_char.planning.chart.charts import Chart
-from printer_char.planning.chart.printer import Printer, PrinterLike
+from printer_char.planning.chart.charts import Chart, seeded
+from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
 
 _CMY = ("cyan", "magenta", "yellow")
 _TINTS = (0.25, 0.5, 0.75)
+_GREY_BOW = 0.4  # Makes the usual offset grey of 50 % cyan with 40 % of magenta and yellow.
 
 
 def _grid(levels: Floats, channels: int) -> Floats:
@@ -23,7 +23,7 @@ def _grid(levels: Floats, channels: int) -> Floats:
 def _body_cube(levels: int, channels: int) -> Floats:
     """Milder, Tarasov and Tyagunov's: an even grid, and the center of each of its cells."""
     size = levels**channels + (levels - 1) ** channels
-    limits.check(size, limits.PATCHES, "patches", f"--design bc{levels}")
+    limits.check(size, limits.PATCHES, "patches", f"`design=bc{levels}`")
     steps = np.linspace(0, 1, 2 * levels - 1)
     return np.concatenate([_grid(steps[::2], channels), _grid(steps[1::2], channels)])
 
@@ -31,17 +31,17 @@ def _body_cube(levels: int, channels: int) -> Floats:
 def _cmykt_4000(inks: tuple[str, ...], seed: int) -> Floats:
     """Chen and Urban's, section 6.1: a grid, then random mixes with any, no and full clear."""
     if sorted(inks) != sorted((*_CMY, "black", "clear")):
-        raise InputError("--design cmykt-4000 is for C, M, Y, K and clear; add --profile cmykt")
-    mixes = np.random.default_rng(seed).integers(256, size=(976 + 1500 + 500, 5)) / 255
+        raise InputError("`design=cmykt-4000` is for C, M, Y, K and clear; add `profile=cmykt`")
+    mixes = seeded(seed).integers(256, size=(976 + 1500 + 500, 5)) / 255
     mixes[976:, inks.index("clear")] = np.repeat([0, 1], [1500, 500])
     return np.concatenate([_grid(np.linspace(0, 1, 4), 5), mixes])
 
 
-def _grey(printer: Printer, cmy: list[int], cyan: float) -> Floats:
+def _grey(printer: ChartPrinter, cmy: list[int], cyan: float) -> Floats:
     """That much cyan with the magenta and yellow that a model finds most neutral, or the usual."""
     tonals = np.zeros((101**2, printer.channels))
     if not printer.model:
-        other = cyan if printer.device.additive else cyan - 0.4 * cyan * (1 - cyan)
+        other = cyan if printer.device.additive else cyan - _GREY_BOW * cyan * (1 - cyan)
         tonals[0, cmy] = cyan, other, other
         return np.asarray(printer.ink(tonals)[0])
     tonals[:, cmy] = np.c_[np.full(len(tonals), cyan), _grid(np.linspace(0, 1, 101), 2)]
@@ -49,8 +49,9 @@ def _grey(printer: Printer, cmy: list[int], cyan: float) -> Floats:
     return np.asarray(printer.ink(tonals)[np.hypot(lab[:, 1], lab[:, 2]).argmin()])
 
 
-def _strip(printer: Printer, inks: tuple[str, ...]) -> Floats:
+def _strip(printer: ChartPrinter) -> Floats:
     """The substrate, each ink's solid and tints, the overprints of C, M and Y, and their greys."""
+    inks = printer.inks
     single = np.eye(printer.channels)
     amounts = np.concatenate([0 * single[:1], single, *(tint * single for tint in _TINTS)])
     if not (printer.device.additive or set(inks) >= set(_CMY)):
@@ -64,15 +65,18 @@ def _strip(printer: Printer, inks: tuple[str, ...]) -> Floats:
 def design_chart(
     design: str, printer: PrinterLike = "cmyk", *, ink_limit: float | None = None, seed: int = 0
 ) -> Chart:
-    """`design` is bc2 to bc99, cmykt-4000 or strip. Patches over the ink limit are left out."""
-    target = Printer.of(printer, ink_limit)
-    inks = target.model.profile.channels if target.model else named_inks(target.device)
+    """`design` is bc2 to bc99, cmykt-4000 or strip. Patches over the ink limit are left out.
+
+    >>> len(design_chart("bc3", "cmyk"))
+    97
+    """
+    target = ChartPrinter.of(printer, ink_limit)
     if cube := re.fullmatch(r"bc([2-9]|[1-9][0-9])", design):
         tonals = _body_cube(int(cube[1]), target.channels)
     elif design == "cmykt-4000":
-        tonals = _cmykt_4000(inks, seed)
+        tonals = _cmykt_4000(target.inks, seed)
     elif design == "strip":
-        tonals = target.rounded(_strip(target, inks))
+        tonals = target.rounded(_strip(target))
     else:
-        raise InputError(f"--design {design} is not strip, cmykt-4000 or a body cube such as bc4")
+        raise InputError(f"`design={design}` is not strip, cmykt-4000 or a body cube such as bc4")
     return Chart.numbered(target, tonals[target.allows(tonals)])

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.formats import limits
 from printer_char.formats.channels import INK_LETTERS
+from printer_char.measurements.channels import named_inks
 from printer_char.measurements.patches import Device
 from printer_char.model.model import Model
+from printer_char.planning.chart.spreading import STAND_INS, rarity, shuffled_by
 from printer_char.printer.profile import PrinterProfile
 from printer_char.printer.profile_file import load_profile
 
@@ -21,12 +24,14 @@ _CMYK = ("cyan", "magenta", "yellow", "black")
 _CAPITALS = {ink: letter for letter, ink in INK_LETTERS.items() if letter.isupper()}
 _USUAL_INKS = 4  # In one recipe, however many the printer has.
 _FULL = 0.05  # The share of printed channels that are full.
+_DRAWS_PER_RECIPE = 10  # Of a 3D printer, from which those of rare colors are kept.
+_ROUNDING = 1e-9
 
 
 def _device_of(profile: PrinterProfile) -> Device:
     """The names and scales that measuring software expects."""
     inks = profile.channels
-    limits.check(len(inks), limits.CHANNELS, "channels", f"--profile {profile.name}")
+    limits.check(len(inks), limits.CHANNELS, "channels", f"`profile={profile.name}`")
     if profile.kind == "rgb":
         return Device(("RGB_R", "RGB_G", "RGB_B"), 255, additive=True)
     if profile.kind == "3d" and set(inks) <= set(_CAPITALS):
@@ -38,32 +43,45 @@ def _device_of(profile: PrinterProfile) -> Device:
     return Device(names, 100, known if any(known) else ())
 
 
+def _limited(device: Device, asked: float | None, own: float | None) -> Device:
+    """The device with the ink limit in force."""
+    if asked is not None and device.additive:
+        raise InputError("`ink_limit` is for inks; an RGB printer's driver sets its own")
+    if asked is not None and not 100 <= asked < np.inf:
+        raise InputError(f"`ink_limit={asked:g}` is not a total of 100 percent or more")
+    return replace(device, ink_limit=None if device.additive else asked or own or device.ink_limit)
+
+
 @dataclass(frozen=True)
-class Printer:
+class ChartPrinter:
     device: Device  # With the ink limit in force.
+    is_3d: bool
     model: Model | None = None
 
     @classmethod
-    def of(cls, printer: PrinterLike | Device, ink_limit: float | None) -> "Printer":
+    def of(cls, printer: PrinterLike | Device, ink_limit: float | None) -> Self:
         """`ink_limit`, in percent, overrides the printer's own."""
-        model = printer if isinstance(printer, Model) else None
+        if isinstance(printer, Device):
+            return cls(_limited(printer, ink_limit, None), "clear" in named_inks(printer))
         if isinstance(printer, Model):
-            device, own = printer.device, printer.profile.ink_limit
-        elif isinstance(printer, Device):
-            device, own = printer, None
-        else:
-            profile = printer if isinstance(printer, PrinterProfile) else load_profile(printer)
-            device, own = _device_of(profile), profile.ink_limit
-        if ink_limit is not None and device.additive:
-            raise InputError("--ink-limit is for inks; an RGB printer's driver sets its own")
-        if ink_limit is not None and not 100 <= ink_limit < np.inf:
-            raise InputError(f"--ink-limit {ink_limit:g} is not a total of 100 percent or more")
-        limit = None if device.additive else ink_limit or own or device.ink_limit
-        return cls(replace(device, ink_limit=limit), model)
+            device = _limited(printer.device, ink_limit, printer.profile.ink_limit)
+            return cls(device, printer.profile.kind == "3d", printer)
+        profile = printer if isinstance(printer, PrinterProfile) else load_profile(printer)
+        device = _limited(_device_of(profile), ink_limit, profile.ink_limit)
+        return cls(device, profile.kind == "3d")
 
     @property
     def channels(self) -> int:
         return len(self.device.channels)
+
+    @property
+    def inks(self) -> tuple[str, ...]:
+        return self.model.profile.channels if self.model else named_inks(self.device)
+
+    @property
+    def printed(self) -> Floats:
+        """(n, channels) the tonals that a model has learned from."""
+        return self.model.printed if self.model else np.empty((0, self.channels))
 
     @property
     def _total(self) -> float:
@@ -82,7 +100,7 @@ class Printer:
         return np.asarray((tonals * self._steps).round() / self._steps)
 
     def allows(self, tonals: Floats) -> Bools:
-        return np.asarray(tonals.sum(axis=1) <= self._total + 1e-9)
+        return np.asarray(tonals.sum(axis=1) <= self._total + _ROUNDING)
 
     def primaries(self) -> Floats:
         """Those within the ink limit, from the substrate to the most inks."""
@@ -90,14 +108,42 @@ class Printer:
         tonals = self.ink(np.array(corners))
         return tonals[self.allows(tonals)]
 
+    def usage(self, tonals: Floats) -> Floats:
+        """(n,) how much each of these recipes matters: for a 3D printer, as its color is rare."""
+        if not self.is_3d:
+            return np.ones(len(tonals))
+        if self.model:
+            predicted = self.model.predict(tonals, scale=1)
+            alpha = predicted.alpha if self.model.has_alpha else np.ones(len(tonals))
+            return rarity(np.c_[predicted.lab, alpha])
+        guesses = [rarity(stand_in.colors(self.inks, tonals)) for stand_in in STAND_INS]
+        return np.asarray(np.mean(guesses, axis=0))
+
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        """Random tonals like those that jobs use: often with a channel empty, seldom many inks."""
+        """Random tonals like those that jobs use."""
+        if not self.is_3d:
+            return self._printable(self._inks_of_jobs(count, rng), rng)
+        tonals = self._printable(self._materials(_DRAWS_PER_RECIPE * count, rng), rng)
+        return tonals[shuffled_by(self.usage(tonals), rng)[:count]]
+
+    def _inks_of_jobs(self, count: int, rng: np.random.Generator) -> Floats:
+        """Often with a channel empty, and seldom with many inks."""
         shape = (count, self.channels)
         inks = rng.uniform(0, 1 / (1 - _FULL), shape).clip(max=1)
-        usual = _USUAL_INKS / self.channels
-        inks *= rng.random(shape) < rng.uniform(0.55, 1.6, (count, 1)) * min(usual, 1)
-        # What is over the limit goes to it or somewhat under it.
-        room = self._total * rng.uniform(0.7, 1.1, count).clip(max=1)
+        usual = min(_USUAL_INKS / self.channels, 1)
+        return np.asarray(inks * (rng.random(shape) < rng.uniform(0.55, 1.6, (count, 1)) * usual))
+
+    def _materials(self, count: int, rng: np.random.Generator) -> Floats:
+        """Colorants in every dilution, with any amount of clear: often none, and often all."""
+        shape = (count, self.channels)
+        amounts = rng.uniform(-0.4, 1.05, shape).clip(0, 1)
+        strength = rng.uniform(0.05, 1.3, (count, 1)).clip(max=1)
+        clear = rng.uniform(-0.25, 1.15, shape).clip(0, 1)
+        return np.where([ink == "clear" for ink in self.inks], clear, strength * amounts)
+
+    def _printable(self, inks: Floats, rng: np.random.Generator) -> Floats:
+        """In whole device values. What is over the limit goes to it or somewhat under it."""
+        room = self._total * rng.uniform(0.7, 1.1, len(inks)).clip(max=1)
         over = ~self.allows(inks)
         inks[over] *= (room[over] / inks[over].sum(axis=1))[:, None]
-        return self.ink(np.floor(inks * self._steps + 1e-9) / self._steps)
+        return self.ink(np.floor(inks * self._steps + _ROUNDING) / self._steps)

@@ -12,7 +12,7 @@ from printer_char.arrays import Floats, Ints
 from printer_char.model.coverage import nearest_distances
 
 _REACH = 0.6  # The kernel's length, in full channels.
-_NOISE = 0.0003
+_NOISE = 0.0003  # A reading's variance, as a share of the process's.
 
 # These bound time and memory. A chart's first patches are the ones whose places matter.
 POOL = 3000
@@ -39,7 +39,8 @@ class _Process:
     """The posterior at some places, of which the first few judge what an observation is worth."""
 
     def __init__(self, places: Floats, known: Floats, observations: int) -> None:
-        self._places, self._rank = places, len(known)
+        self._places = places
+        self._rank = len(known)
         # The posterior covariance is the kernel less this matrix's transpose times itself.
         self._factor = np.zeros((len(known) + observations, len(places)), np.float32)
         root = cholesky(_kernel(known, known) + _NOISE * np.eye(len(known)), lower=True)
@@ -70,7 +71,8 @@ class _Process:
 
 
 def _greedy(pool: Floats, count: int, known: Floats, importance: Floats) -> list[int]:
-    process, picks = _Process(pool, known[:: 1 + len(known) // _MOST_KNOWN], count), list[int]()
+    process = _Process(pool, known[:: 1 + len(known) // _MOST_KNOWN], count)
+    picks: list[int] = []
     for _ in range(count):
         worth = process.worth(importance)
         worth[picks] = -1
@@ -81,7 +83,8 @@ def _greedy(pool: Floats, count: int, known: Floats, importance: Floats) -> list
 
 def _farthest(pool: Floats, count: int, known: Floats) -> list[int]:
     """Each pick is the place farthest from everything before it."""
-    gaps, picks = nearest_distances(pool, known) ** 2, list[int]()
+    gaps = nearest_distances(pool, known) ** 2
+    picks: list[int] = []
     columns = np.ascontiguousarray(pool.T, np.float32)
     for _ in range(count):
         picks.append(int(gaps.argmax()))

@@ -13,8 +13,10 @@ from numpy.typing import ArrayLike
 from printer_char.arrays import Floats
 
 _DRAWS = 40_000
-_USUAL_EXPONENT, _EXPONENT_SPREAD = 1.0, 0.35  # The spread is that of its logarithm.
-_USUAL_FLOOR, _FLOOR_SPREAD = 0.5, 1.2  # As the logit of the floor's share of the last error.
+_USUAL_EXPONENT = 1.0
+_EXPONENT_SPREAD = 0.35  # Of its logarithm.
+_USUAL_FLOOR = 0.5  # As the logit of the floor's share of the last error.
+_FLOOR_SPREAD = 1.2
 _CHART_LUCK = 0.04  # How much a model's error depends on which patches were drawn.
 _READING_LUCK = 0.7  # How far one reading's error is from the usual, as a part of it.
 _TRUST = 4  # The points that those two figures count for, against the scatter that is seen.
@@ -62,7 +64,8 @@ def fit_law(patches: Floats, errors: Floats, judged: Floats) -> LawFit:
     gaps = np.log(errors[:, None] / shapes.error_at(patches[:, None]))
     log_level = np.average(gaps, axis=0, weights=precision)
     # Student's t: points that scatter more than expected widen the ranges.
-    freedom, misfit = _TRUST + len(patches) - 1, _TRUST + precision @ (gaps - log_level) ** 2
+    freedom = _TRUST + len(patches) - 1
+    misfit = _TRUST + precision @ (gaps - log_level) ** 2
     log_likelihood = -freedom / 2 * np.log(misfit)
     best = np.argmax(log_likelihood - (normal[:2] ** 2).sum(axis=0) / 2)
 

@@ -13,8 +13,8 @@ from printer_char.files import PathLike
 from printer_char.measurements.comparison import statistics
 from printer_char.measurements.patches import Patches
 from printer_char.planning.study.law import LawFit, fit_law
-from printer_char.planning.study.target import HORIZON, Target, answer_target
-from printer_char.planning.study.trials import DRAWS, SIZES, Trial, chart_sizes, run_trials
+from printer_char.planning.study.target import HORIZON, TargetAnswer, answer_target
+from printer_char.planning.study.trials import DRAWS, SIZES, PartModel, chart_sizes, run_trials
 from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.printer.resolving import resolve_profile
 from printer_char.training.density import HIDDEN_UNITS
@@ -57,7 +57,7 @@ class Forecast(TypedDict):
 
 
 class Study(TypedDict):
-    """These are the keys of `study --json`."""
+    """What a study found, in dE00 and counts of recipes. These are the keys of its JSON."""
 
     sources: list[str]  # File names.
     channels: list[str]
@@ -68,14 +68,16 @@ class Study(TypedDict):
     points: list[Point]  # By patches, then by hidden units.
     laws: dict[str, Law]  # For "mean", "median" and "p95".
     forecast: list[Forecast]  # From the smallest chart tried to several times the whole one.
-    target: Target | None
+    target: TargetAnswer | None
 
 
 class _Repeated(Progress):
     """Shows several trainings as one."""
 
     def __init__(self, shown: Progress, trainings: int) -> None:
-        self._shown, self._trainings, self._started = shown, trainings, 0
+        self._shown = shown
+        self._trainings = trainings
+        self._started = 0
 
     def start(self, device: str, expected_steps: int) -> None:
         if not self._started:
@@ -97,11 +99,12 @@ def _profiles(profile: ResolvedProfile, method: str) -> dict[int | None, Resolve
     return {None: replace(profile, training=given)}
 
 
-def _points(size: int, trials: dict[int | None, list[Trial]]) -> list[Point]:
+def _points(size: int, trials: dict[int | None, list[PartModel]]) -> list[Point]:
     def validation_error(units: int | None) -> float:
         return sum(trial.settings["validation_de00"] for trial in trials[units])
 
-    chosen, points = None if None in trials else min(trials, key=validation_error), []
+    chosen = None if None in trials else min(trials, key=validation_error)
+    points = []
     for units, drawn in trials.items():
         errors = np.concatenate([trial.errors for trial in drawn])
         found = statistics(errors)
@@ -156,7 +159,7 @@ def study(
     `target` is a median dE00. `profile` is as for `train`.
     """
     if target is not None and not 0 < target < math.inf:
-        raise InputError(f"--target {target:g} is not a dE00 above 0")
+        raise InputError(f"`target={target:g}` is not a dE00 above 0")
     if not isinstance(profile, ResolvedProfile):
         profile = resolve_profile(patches, profile)
     chart_sizes(patches)  # Refuses a chart that is too small, before any training.
@@ -168,14 +171,16 @@ def study(
     # Only a full ensemble on the whole chart can tell a misread from a hard color.
     record = fit(patches, profile=profile).record
     sound = patches.take(np.delete(np.arange(len(patches)), record["suspect_rows"]))
-    sizes, points = chart_sizes(sound), []
+    sizes = chart_sizes(sound)
+    points = []
     for size in sizes:
         trials = {
             units: run_trials(sound, size, seed, functools.partial(fit, profile=each))
             for units, each in profiles.items()
         }
         points += _points(size, trials)
-    fits, whole = _fit_laws(points), patches.recipe_count
+    fits = _fit_laws(points)
+    whole = patches.recipe_count
     return Study(
         sources=[source.name for source in patches.sources],
         channels=list(patches.device.channels),

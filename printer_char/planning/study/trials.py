@@ -15,10 +15,13 @@ SIZES = 5
 DRAWS = 2  # Of each size.
 _FEWEST_FREE = 20  # Recipes besides the primaries: two for each fold.
 _USUAL_SMALLEST = 100
-_JUDGED_SHARE, _ENOUGH_JUDGED = 0.2, 300
+_JUDGED_SHARE = 0.2  # Of the recipes, which even the largest part leaves out.
+_ENOUGH_JUDGED = 300
 
 
-class Trial(NamedTuple):
+class PartModel(NamedTuple):
+    """How a model of one part did."""
+
     errors: Floats  # dE00 of the readings that were left out.
     settings: dict[str, float]
 
@@ -29,7 +32,8 @@ def _free_recipes(patches: Patches) -> Ints:
 
 def chart_sizes(patches: Patches) -> list[int]:
     """Counts of recipes in even ratios, of which the largest is at least twice the smallest."""
-    whole, free = patches.recipe_count, len(_free_recipes(patches))
+    whole = patches.recipe_count
+    free = len(_free_recipes(patches))
     primaries = whole - free
     needed = int(np.ceil((primaries + 2 * _FEWEST_FREE) / (1 - _JUDGED_SHARE)))
     if free < needed:
@@ -56,9 +60,9 @@ def parts(patches: Patches, size: int, seed: int) -> Iterator[Bools]:
 
 def run_trials(
     patches: Patches, size: int, seed: int, fit: Callable[[Patches], Model]
-) -> list[Trial]:
+) -> list[PartModel]:
     trials = []
     for rows in parts(patches, size, seed):
         model = fit(patches.take(rows))
-        trials.append(Trial(compare(model, patches.take(~rows)).de00, model.record["settings"]))
+        trials.append(PartModel(compare(model, patches.take(~rows)).de00, model.record["settings"]))
     return trials
