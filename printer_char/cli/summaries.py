@@ -72,6 +72,9 @@ def _ladder_facts(escalation: Sequence["Rung"]) -> Facts:
 def record_facts(record: "Record") -> Facts:
     validation = record["cross_validation"]
     yield from accuracy_facts("Cross-validated", validation)
+    for tone in validation.get("by_lightness", []):
+        errors = f"mean {tone['mean']:.3f}  p95 {tone['p95']:.3f}  on {tone['patches']} patches"
+        yield f"  dE00 at L* {tone['low']:g}-{tone['high']:g}", errors
     if not validation["reliable"]:
         yield "", f"only {validation['recipes']} recipes were validated, so this is a rough figure"
     if validation["repeatability"] is not None:

@@ -1,19 +1,34 @@
 """What is known of a fitted ensemble without a test set."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
-from printer_char.arrays import Bools
+from printer_char.arrays import Bools, Floats
+from printer_char.measurements.comparison import statistics
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.summary import repeatability
 from printer_char.model.accuracy import pair_up
 from printer_char.model.ensemble import Ensemble
-from printer_char.model.record import REPAIR, Audit, Calibration, CrossValidation, Rung
+from printer_char.model.record import REPAIR, Audit, Calibration, CrossValidation, Rung, ToneError
 from printer_char.model.suspects import misreads
 from printer_char.model.uncertainty import calibrate
 from printer_char.training.targets import Targets
 
 _RELIABLE_RECIPES = 100
 _NAMED_PATCHES = 8
+_TONE_EDGES = (0, 25, 50, 75, 100)  # In L*.
+
+
+def _by_lightness(lightness: Floats, errors: Floats) -> Iterator[ToneError]:
+    tones = np.digitize(lightness, _TONE_EDGES[1:-1])
+    for tone, (low, high) in enumerate(itertools.pairwise(_TONE_EDGES)):
+        if len(own := errors[tones == tone]):
+            found = statistics(own)
+            yield ToneError(
+                low=low, high=high, patches=len(own), mean=found["mean"], p95=found["p95"]
+            )
 
 
 def cross_validate(
@@ -32,6 +47,7 @@ def cross_validate(
         recipes=recipes,
         reliable=recipes >= _RELIABLE_RECIPES,
         repeatability=repeatability(patches.take(~suspects)),
+        by_lightness=list(_by_lightness(validated.measured.lab[:, 0], gain * validated.de00)),
     )
     return cross_validation, calibration, suspects
 
