@@ -11,6 +11,8 @@ from examples.simulator import WAVELENGTHS, SimulatedPrinter
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.weights import tristimulus_weights
 from printer_char.errors import InputError
+from printer_char.measurements.mixtures import Mixture
+from printer_char.measurements.patches import Device
 from printer_char.model.accuracy import evaluate
 from printer_char.planning.chart import selection as chart_selection
 from printer_char.planning.chart.charts import (
@@ -147,6 +149,30 @@ def test_light_candidates_are_favored_for_a_3d_printer():
     flat = replace(load_profile("cmykt"), kind="inks")
     even, as_for_inks = (pick_chart(offered, 100, printer=p).tonals for p in (None, flat))
     assert simulated_colors(even)[:, 0].mean() > simulated_colors(as_for_inks)[:, 0].mean() + 3
+
+
+def mixed(mixture, channels, count):
+    tonals = mixture.draw(np.random.default_rng(0), (count, channels), faces=True).astype(float)
+    return np.r_[np.eye(channels), tonals[channels:]]
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_models_charts_keep_to_its_mixture(trained, exact):
+    model = trained("CMYKT")
+    patches = replace(model.patches, tonals=mixed(Mixture(1, exact), 5, len(model.patches)))
+    mixer = replace(model, patches=patches)
+    for chart in (plan_chart(mixer, 60), design_chart("strip", mixer), design_chart("bc3", mixer)):
+        values = 255 * chart.tonals
+        sums = values.sum(axis=1).round(6)
+        assert len(recipes(values)) == len(chart) > 14
+        assert (sums.max(), sums.min() == 255) == (255, exact)
+    assert values.min() >= 0
+
+
+def test_candidates_that_are_mixtures_give_the_pure_materials_first():
+    device = Device(tuple("CMYKW"), 100)
+    offered = Chart(device, tuple(map(str, range(200))), mixed(Mixture(), 5, 200))
+    assert pick_chart(offered, 30).tonals[:5].tolist() == np.eye(5).tolist()
 
 
 @pytest.mark.parametrize("wrong", [{"patches": 10**12}, {"patches": 50.5}, {"seed": -1}])

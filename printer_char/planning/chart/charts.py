@@ -170,7 +170,10 @@ def pick_chart(
     >>> len(pick_chart(plan_chart("rgb", 60), 25))
     25
     """
-    target = ChartPrinter.of(printer or candidates.device, ink_limit)
+    if printer is None:
+        target = ChartPrinter.behind(candidates.device, candidates.tonals, ink_limit)
+    else:
+        target = ChartPrinter.of(printer, ink_limit)
     _check_count(patches, target)
     order = match_channels(target.device, candidates.device)
     if order is None:

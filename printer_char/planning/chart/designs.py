@@ -8,6 +8,7 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.errors import InputError
 from printer_char.formats import limits
+from printer_char.measurements.mixtures import Mixture
 from printer_char.planning.chart.charts import Chart, seeded
 from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
 
@@ -62,10 +63,20 @@ def _strip(printer: ChartPrinter) -> Floats:
     return np.concatenate([printer.ink(np.r_[amounts, mixed]), greys])
 
 
+def _mixture_strip(printer: ChartPrinter, mixture: Mixture) -> Floats:
+    """The filler, each material alone and diluted, and each two in equal parts."""
+    filler = printer.filler(mixture)
+    single = mixture.project(np.eye(printer.channels))
+    tints = [filler + tint * (single - filler) for tint in _TINTS]
+    halves = [(one + other) / 2 for one, other in itertools.combinations(single, 2)]
+    tonals = printer.rounded(np.vstack([filler, single, *tints, *halves]))
+    return tonals[np.sort(np.unique(tonals, axis=0, return_index=True)[1])]
+
+
 def design_chart(
     design: str, printer: PrinterLike = "cmyk", *, ink_limit: float | None = None, seed: int = 0
 ) -> Chart:
-    """`design` is bc2 to bc99, cmykt-4000 or strip. Patches over the ink limit are left out.
+    """`design` is bc2 to bc99, cmykt-4000 or strip. What breaks the ink limit or mixture is left out.
 
     >>> len(design_chart("bc3", "cmyk"))
     97
@@ -75,6 +86,8 @@ def design_chart(
         tonals = _body_cube(int(cube[1]), target.channels)
     elif design == "cmykt-4000":
         tonals = _cmykt_4000(target.inks, seed)
+    elif design == "strip" and target.mixture:
+        tonals = _mixture_strip(target, target.mixture)
     elif design == "strip":
         tonals = target.rounded(_strip(target))
     else:

@@ -12,9 +12,10 @@ from printer_char.files import PathLike
 from printer_char.formats import limits
 from printer_char.formats.channels import INK_LETTERS
 from printer_char.measurements.channels import named_inks
+from printer_char.measurements.mixtures import Mixture, find_mixture
 from printer_char.measurements.patches import Device
 from printer_char.model.model import Model
-from printer_char.planning.chart.spreading import STAND_INS, rarity, shuffled_by
+from printer_char.planning.chart.spreading import MIXING_STAND_INS, STAND_INS, rarity, shuffled_by
 from printer_char.printer.profile import PrinterProfile
 from printer_char.printer.profile_file import load_profile
 
@@ -56,16 +57,27 @@ def _limited(device: Device, asked: float | None, own: float | None) -> Device:
 class ChartPrinter:
     device: Device  # With the ink limit in force.
     is_3d: bool
+    mixture: Mixture | None = None
     model: Model | None = None
 
+    def __post_init__(self) -> None:
+        if self.mixture and self.mixture.total > self._total + _ROUNDING:
+            raise InputError(f"`ink_limit={self.device.ink_limit:g}` is too low: {self.mixture}")
+
     @classmethod
-    def of(cls, printer: PrinterLike | Device, ink_limit: float | None) -> Self:
+    def behind(cls, device: Device, tonals: Floats, ink_limit: float | None) -> Self:
+        """The printer that an existing chart was made for."""
+        mixture = find_mixture(device, tonals)
+        is_3d = bool(mixture) or "clear" in named_inks(device)
+        return cls(_limited(device, ink_limit, None), is_3d, mixture)
+
+    @classmethod
+    def of(cls, printer: PrinterLike, ink_limit: float | None) -> Self:
         """`ink_limit`, in percent, overrides the printer's own."""
-        if isinstance(printer, Device):
-            return cls(_limited(printer, ink_limit, None), "clear" in named_inks(printer))
         if isinstance(printer, Model):
             device = _limited(printer.device, ink_limit, printer.profile.ink_limit)
-            return cls(device, printer.profile.kind == "3d", printer)
+            is_3d = bool(printer.mixture) or printer.profile.kind == "3d"
+            return cls(device, is_3d, printer.mixture, printer)
         profile = printer if isinstance(printer, PrinterProfile) else load_profile(printer)
         device = _limited(_device_of(profile), ink_limit, profile.ink_limit)
         return cls(device, profile.kind == "3d")
@@ -97,10 +109,20 @@ class ChartPrinter:
         return 1 - tonals if self.device.additive else tonals
 
     def rounded(self, tonals: Floats) -> Floats:
+        """In whole device values. Shares round as running totals, which keeps their sum."""
+        if self.mixture:
+            return np.diff((tonals.cumsum(axis=1) * self._steps).round(), prepend=0) / self._steps
         return np.asarray((tonals * self._steps).round() / self._steps)
 
     def allows(self, tonals: Floats) -> Bools:
+        if self.mixture:
+            return self.mixture.holds(tonals)
         return np.asarray(tonals.sum(axis=1) <= self._total + _ROUNDING)
+
+    def filler(self, mixture: Mixture) -> Floats:
+        """(channels,) what a mixture's colorants are diluted with: white, or the nearest to it."""
+        whiteness = [{"white": 2, "clear": 1}.get(ink, 0) for ink in self.inks]
+        return mixture.project(np.array(whiteness, float) * mixture.exact)
 
     def primaries(self) -> Floats:
         """Those within the ink limit, from the substrate to the most inks."""
@@ -116,14 +138,18 @@ class ChartPrinter:
             predicted = self.model.predict(tonals, scale=1)
             alpha = predicted.alpha if self.model.has_alpha else np.ones(len(tonals))
             return rarity(np.c_[predicted.lab, alpha])
-        guesses = [rarity(stand_in.colors(self.inks, tonals)) for stand_in in STAND_INS]
+        stand_ins = MIXING_STAND_INS if self.mixture else STAND_INS
+        guesses = [rarity(stand_in.colors(self.inks, tonals)) for stand_in in stand_ins]
         return np.asarray(np.mean(guesses, axis=0))
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         """Random tonals like those that jobs use."""
         if not self.is_3d:
             return self._printable(self._inks_of_jobs(count, rng), rng)
-        tonals = self._printable(self._materials(_DRAWS_PER_RECIPE * count, rng), rng)
+        if self.mixture:
+            tonals = self._shares(self.mixture, _DRAWS_PER_RECIPE * count, rng)
+        else:
+            tonals = self._printable(self._materials(_DRAWS_PER_RECIPE * count, rng), rng)
         return tonals[shuffled_by(self.usage(tonals), rng)[:count]]
 
     def _inks_of_jobs(self, count: int, rng: np.random.Generator) -> Floats:
@@ -140,6 +166,15 @@ class ChartPrinter:
         strength = rng.uniform(0.05, 1.3, (count, 1)).clip(max=1)
         clear = rng.uniform(-0.25, 1.15, shape).clip(0, 1)
         return np.where([ink == "clear" for ink in self.inks], clear, strength * amounts)
+
+    def _shares(self, mixture: Mixture, count: int, rng: np.random.Generator) -> Floats:
+        """Mixes in every dilution."""
+        mixes = mixture.draw(rng, (count, self.channels), faces=True)
+        filler = self.filler(mixture)
+        if mixture.exact and not {"white", "clear"} & set(self.inks):
+            return self.rounded(mixes)
+        strength = rng.uniform(0.05, 1.5, (count, 1)).clip(max=1)
+        return self.rounded(filler + strength * (mixes - filler))
 
     def _printable(self, inks: Floats, rng: np.random.Generator) -> Floats:
         """In whole device values. What is over the limit goes to it or somewhat under it."""

@@ -9,7 +9,7 @@ from scipy.linalg import blas, cholesky, solve_triangular
 from threadpoolctl import threadpool_limits
 
 from printer_char.arrays import Floats, Ints
-from printer_char.model.coverage import nearest_distances
+from printer_char.neighbors import nearest_distances
 
 _REACH = 0.6  # The kernel's length, in full channels.
 _NOISE = 0.0003  # A reading's variance, as a share of the process's.

@@ -55,6 +55,7 @@ class StandIn(NamedTuple):
 
 # A first chart cannot know how strong the colorants are, so it serves weak and strong ones alike.
 STAND_INS = (StandIn(0.5, 2.5), StandIn(5, 2))
+MIXING_STAND_INS = (StandIn(0.5, 1), StandIn(5, 1))  # A mixture's tonals are the shares.
 
 
 def rarity(colors: Floats) -> Floats:
