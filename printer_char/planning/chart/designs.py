@@ -76,7 +76,9 @@ def _mixture_strip(printer: ChartPrinter, mixture: Mixture) -> Floats:
 def design_chart(
     design: str, printer: PrinterLike = "cmyk", *, ink_limit: float | None = None, seed: int = 0
 ) -> Chart:
-    """`design` is bc2 to bc99, cmykt-4000 or strip. What breaks the ink limit or mixture is left out.
+    """`design` is bc2 to bc99, cmykt-4000 or strip.
+
+    Patches that break the ink limit, a total in percent, or the mixture are left out.
 
     >>> len(design_chart("bc3", "cmyk"))
     97

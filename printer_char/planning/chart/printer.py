@@ -111,7 +111,8 @@ class ChartPrinter:
     def rounded(self, tonals: Floats) -> Floats:
         """In whole device values. Shares round as running totals, which keeps their sum."""
         if self.mixture:
-            return np.diff((tonals.cumsum(axis=1) * self._steps).round(), prepend=0) / self._steps
+            totals = (tonals.cumsum(axis=1) * self._steps).round()
+            return np.asarray(np.diff(totals, prepend=0) / self._steps)
         return np.asarray((tonals * self._steps).round() / self._steps)
 
     def allows(self, tonals: Floats) -> Bools:
