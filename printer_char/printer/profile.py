@@ -8,6 +8,7 @@ from annotated_types import Ge, Gt, Le
 
 from printer_char.arrays import Bools, Floats
 from printer_char.colorimetry.weights import D50, Viewing
+from printer_char.measurements.mixtures import Mixture
 
 Positive = Annotated[float, Gt(0)]
 Count = Annotated[int, Ge(1)]
@@ -19,7 +20,11 @@ class _Section:
 
 @dataclass(frozen=True)
 class Relation(_Section):
-    """A quantity that must move one way as a channel grows."""
+    """A quantity that must move one way as a channel grows.
+
+    >>> str(Relation("reflectance", "cyan", bands=(600, 700)))
+    'reflectance at 600-700 nm falls with cyan'
+    """
 
     quantity: Literal["lightness", "alpha", "reflectance"]
     channel: str  # One of the profile's channels.
@@ -43,7 +48,7 @@ class Relation(_Section):
 
 @dataclass(frozen=True)
 class TrainingSettings(_Section):
-    """Overrides of a method's own settings."""
+    """Overrides of a method's own settings. None keeps the method's."""
 
     members: Annotated[int, Ge(1), Le(100)] | None = None
     steps: Count | None = None
@@ -56,18 +61,27 @@ class TrainingSettings(_Section):
 
 @dataclass(frozen=True)
 class Tolerances(_Section):
-    """The QA report's limits, in dE00 unless the name says otherwise."""
+    """The QA report's limits, in dE00 unless a comment says otherwise. None leaves a check out."""
 
-    mean: Positive = 2.5
-    p95: Positive = 5.0
+    mean: Positive | None = 2.5
+    p95: Positive | None = 5.0
+    max: Positive | None = 10.0  # The worst patch of a sheet.
+    strip_max: Positive | None = 5.0  # Takes its place on a control strip, of up to 100 patches.
     substrate: Positive = 3.0
     solids: Positive = 3.0
-    grey_mean_dch: Positive = 2.0
-    grey_max_dch: Positive = 3.5
-    alpha_p95: Positive = 0.1
+    black_solid: Positive | None = None  # Without it, black is one of the `solids`.
+    solids_dh: Positive | None = 2.5  # CIE 1976 ΔH* of cyan, magenta and yellow.
+    grey_mean_dch: Positive | None = 2.0  # ΔCh.
+    grey_max_dch: Positive | None = 3.5
+    tvi_midtones: Positive | None = None  # Tone value from its aim, in percent, from 30 to 60 %.
+    tvi: Positive | None = None  # The same for the other tints.
+    midtone_spread: Positive | None = None  # In percent.
+    alpha_p95: Positive = 0.1  # On 0-1.
+    drift: Positive | None = 1.4  # The least mean that counts as drift from a model.
     drift_ratio: Positive = 1.5  # A large new sheet's mean error over the one expected of it.
     drift_floor: Positive = 0.3  # The least that is expected: the noise of printing and measuring.
-    violations: Annotated[int, Ge(0)] = 0
+    violations: Annotated[int, Ge(0)] = 0  # A count.
+    set_aside: Annotated[float, Ge(0)] | None = 2.0  # Percent of a chart taken for misreads.
 
 
 @dataclass(frozen=True)
@@ -84,6 +98,7 @@ class PrinterProfile(_Section):
     material_curves: dict[str, tuple[float, ...]] | None = None
     training: TrainingSettings = TrainingSettings()
     tolerances: Tolerances = Tolerances()
+    mixture: Mixture | None = None  # Where the channels are shares of one whole.
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,12 @@ import pytest
 
 from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
+from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Device, Patches
 from printer_char.measurements.reading import read_measurements
-from printer_char.printer.profile import Relation
-from printer_char.printer.resolving import load_profile, resolve_profile
+from printer_char.printer.profile import PrinterProfile, Relation, TrainingSettings
+from printer_char.printer.profile_file import load_profile, load_tolerances
+from printer_char.printer.resolving import resolve_profile
 from tests.measurements.charts import save, simulated_chart
 
 SOLIDS = {
@@ -73,6 +75,12 @@ def test_a_users_profile_lines_up_with_named_channels(tmp_path):
         ("relations: [{quantity: reflectance, channel: K, bands: [800, 900]}]", "in that range"),
         ("material_curves: {cyan: [0, 0.7, 0.5, 1]}", "material_curves.cyan"),
         ("relations: [", "is not YAML"),
+        ("ink_limit: 300\nink_limit: 260", "line 4: ink_limit is given twice"),
+        ("tolerances: {mean: 1, mean: 2}", "line 3: mean is given twice"),
+        ("tolerances: {alpha_p95: 5%}", "tolerances.alpha_p95"),
+        ("ink_limit: 3", "ink_limit is 3 %; give it in percent"),
+        ("mixture: {total: 1}", "mixture.total is 1 %"),
+        ("mixture: {sum: 100}", "unknown key mixture.sum"),
     ],
 )
 def test_a_wrong_profile_gets_an_error_that_names_the_fault(tmp_path, text, message):
@@ -94,3 +102,53 @@ def test_a_misread_black_solid_does_not_change_the_inks(tmp_path, mistaken_for, 
     chart = read_measurements(printer.measure(np.array(ramps), tmp_path / "ramps.csv"))
     chart.lab[[mistaken_for, -1]] = chart.lab[[-1, mistaken_for]]
     assert resolve_profile(chart, name).channels == ("cyan", "magenta", "yellow", "black")
+
+
+@pytest.mark.parametrize("name", ["2024", "no", "1.10", "2024-05-01", "0300"])
+def test_values_are_read_as_people_type_them(tmp_path, name):
+    text = f"name: {name}\nchannels: [C, 185]\nink_limit: 300 %\nmixture: {{total: 80%}}\n"
+    text += "training: {learning_rate: 1e-3}\ntolerances: {mean: null}\nviewing: {observer: 10°}"
+    profile = load_profile(save(tmp_path, text))
+    assert (profile.name, profile.channels, profile.ink_limit) == (name, ("cyan", "185"), 300)
+    assert (profile.training.learning_rate, profile.tolerances.mean) == (0.001, None)
+    assert (profile.mixture, profile.viewing.observer) == (Mixture(0.8), 10)
+
+
+@pytest.mark.parametrize(
+    "text", ["max: 4", "tolerances: {max: 4}", "name: a\ntolerances: {max: 4}"]
+)
+def test_tolerances_stand_alone_or_in_a_profile(tmp_path, text):
+    assert load_tolerances(save(tmp_path, text)).max == 4
+    with pytest.raises(InputError, match="unknown key maximum"):
+        load_tolerances(save(tmp_path, text + "\nmaximum: 3"))
+
+
+def test_a_profile_in_another_order_keeps_its_relation_on_black():
+    kcmy = PrinterProfile("kcmy", tuple("KCMY"), (Relation("lightness", "K"),))
+    profile = resolve_profile(simulated_chart(), kcmy)
+    assert (profile.channels.index("black"), profile.relations) == (3, (DARKENS,))
+
+
+def test_a_profile_resolved_for_another_chart_is_lined_up_afresh():
+    other = numbered("KCMY")
+    resolved = resolve_profile(replace(other, device=replace(other.device, ink_limit=400)))
+    assert resolve_profile(other, resolved) == resolved
+    again = resolve_profile(simulated_chart(), resolved)
+    assert (again.channels.index("black"), again.ink_limit) == (3, None)
+    with pytest.raises(InputError, match="takes 4CLR_1 for black"):
+        resolve_profile(numbered("CMYK"), resolved)
+
+
+def test_only_a_users_profile_and_the_solids_together_overrule_the_columns_names():
+    chart = replace(numbered("KMYO"), device=Device(tuple("CMYK"), 100))
+    inks = ("black", "magenta", "yellow", "orange")
+    assert resolve_profile(chart, PrinterProfile("mine", inks)).channels == inks
+    for wrong in ("cmyk", PrinterProfile("mine", inks[::-1])):
+        with pytest.raises(InputError, match="the profile"):
+            resolve_profile(chart, wrong)
+
+
+def test_a_profile_built_in_python_is_checked_like_a_file():
+    profile = replace(load_profile("cmyk"), training=TrainingSettings(members=0))
+    with pytest.raises(InputError, match=r"training\.members"):
+        resolve_profile(simulated_chart(), profile)
