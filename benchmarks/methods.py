@@ -22,7 +22,7 @@ from printer_char.model.ensemble import Ensemble
 from printer_char.model.model import Model
 from printer_char.printer.profile import TrainingSettings
 from printer_char.printer.resolving import resolve_profile
-from printer_char.training.settings import METHODS
+from printer_char.training.methods import METHODS
 from printer_char.training.train import train
 
 TONALS = 100_000

@@ -5,7 +5,7 @@ import pkgutil
 import re
 from pathlib import Path
 
-from printer_char.training.settings import Settings
+from printer_char.training.descent.settings import Settings
 
 PAGE = (Path(__file__).parents[1] / "docs" / "papers.md").read_text(encoding="utf-8")
 

@@ -72,9 +72,17 @@ class Ensemble:
     def member(self, index: int) -> Self:
         return replace(self, params={k: v[index : index + 1] for k, v in self.params.items()})
 
+    def each_member(self, xp: Namespace, columns: Tensor) -> tuple[Tensor, Tensor]:
+        """Bands (members, bands, n) and alpha (members, n), for tonals (channels, n)."""
+        return NETWORKS[self.network](xp, self.params, columns)
+
+    def within_limits(self, xp: Namespace, bands: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
+        """Bands (..., bands, n) under the ceiling, and alpha on 0-1."""
+        ceiling = self.ceiling[:, None].astype(self.precision)
+        return xp.minimum(bands, ceiling), xp.clip(alpha, 0.0, 1.0)
+
     def _members_respond(self, tonals: Floats) -> tuple[Floats, Floats]:
-        columns = np.ascontiguousarray(tonals.T, self.precision)
-        return NETWORKS[self.network](np, self.params, columns)
+        return self.each_member(np, np.ascontiguousarray(tonals.T, self.precision))
 
     def _mean(self, tonals: Floats) -> tuple[Floats, Floats]:
         bands, alpha = self._members_respond(tonals)
@@ -82,9 +90,8 @@ class Ensemble:
 
     def respond_block(self, tonals: Floats) -> Response:
         """The members' mean for up to `block_rows` rows, on the calling thread."""
-        bands, alpha = self._mean(tonals)
-        bands = np.minimum(bands, self.ceiling[:, None], dtype=self.precision)
-        return Response(bands.T, alpha.clip(0, 1))
+        bands, alpha = self.within_limits(np, *self._mean(tonals))
+        return Response(bands.T, alpha)
 
     def respond(self, tonals: Floats) -> Response:
         """The members' mean, in single precision."""

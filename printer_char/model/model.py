@@ -91,6 +91,7 @@ class Model:
     profile: ResolvedProfile
     record: Record
     inherited: Floats | None = None  # After an update, the tonals of its parents' charts.
+    stored_audit: Audit | None = None  # From a later `audit --store`.
 
     @computed_once
     def printed(self) -> Floats:

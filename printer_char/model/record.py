@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from printer_char.measurements.comparison import Accuracy
 
 REPAIR = " (repair)"  # Ends the name of a ladder that a relation climbs after the fit.
+LossKind = Literal["relation", "laplacian", "weight_decay"]
 
 
 class ToneError(TypedDict):
@@ -44,20 +45,29 @@ class RelationAudit(TypedDict):
     climb: Search
 
 
+class MemberAudit(TypedDict):
+    """One member alone, at the ensemble's uniform tonals (Chen and Urban, Figure 6)."""
+
+    violations: list[int]  # For each relation.
+    mean_laplacian: float
+
+
 class Audit(TypedDict):
     checked: bool  # False where the profile has no relation.
     violations: int
     relations: list[RelationAudit]
     mean_laplacian: float
     laplacian_samples: int
+    grey_axis: NotRequired[Search]  # RGB printers: L* must rise along R = G = B.
+    members: NotRequired[list[MemberAudit]]
 
 
 class Rung(TypedDict):
     """A ladder is known by `loss`, `relation` and `repair`. Its name and `weights` are to read."""
 
-    loss: NotRequired[Literal["relation", "laplacian", "weight_decay"]]  # Whose weight climbs.
-    relation: NotRequired[int | None]  # Its place among the profile's relations.
-    repair: NotRequired[bool]  # Whether the ladder was climbed after the fit.
+    loss: LossKind  # Whose weight climbs.
+    relation: int | None  # Its place among the profile's relations.
+    repair: bool  # Whether the ladder was climbed after the fit.
     ladder: str
     weight: float
     weights: dict[str, float]

@@ -11,7 +11,7 @@ from printer_char.measurements.patches import Patches
 from printer_char.measurements.summary import repeatability
 from printer_char.model.accuracy import pair_up
 from printer_char.model.ensemble import Ensemble
-from printer_char.model.record import REPAIR, Audit, Calibration, CrossValidation, Rung, ToneError
+from printer_char.model.record import Audit, Calibration, CrossValidation, Rung, ToneError
 from printer_char.model.suspects import misreads
 from printer_char.model.uncertainty import calibrate
 from printer_char.training.targets import Targets
@@ -59,9 +59,9 @@ def contradictions(patches: Patches, audit: Audit, rungs: list[Rung]) -> dict[st
         distances = np.linalg.norm(patches.tonals * patches.device.scale - at, axis=1)
         return [patches.ids[row] for row in distances.argsort(kind="stable")[:_NAMED_PATCHES]]
 
-    repaired = {rung["ladder"] for rung in rungs}
+    repaired = {rung["relation"] for rung in rungs if rung["repair"]}
     return {
         found["relation"]: nearest(found["climb"]["worst_at"])
-        for found in audit["relations"]
-        if found["violations"] and found["relation"] + REPAIR in repaired
+        for index, found in enumerate(audit["relations"])
+        if found["violations"] and index in repaired
     }

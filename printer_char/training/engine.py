@@ -2,6 +2,7 @@
 
 import functools
 import os
+import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from typing import Any
 
 from printer_char.arrays import Namespace, Tensor
 from printer_char.errors import InputError
-from printer_char.threads import THREADS
+from printer_char.threads import thread_count
 
 DEVICES = ("auto", "cpu", "gpu")
 _ENVIRONMENT = {
@@ -21,8 +22,12 @@ _ENVIRONMENT = {
     # Take GPU memory as needed, rather than all of it.
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-    # Choosing GPU kernels by timing them takes longer than training, and varies from run to run.
-    "XLA_FLAGS": "--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false",
+}
+# Choosing GPU kernels by timing them takes longer than training, and varies from run to run.
+_XLA_FLAGS = "--xla_gpu_autotune_level=0 --xla_gpu_enable_triton_gemm=false"
+_FIRST_PROGRAMS = {
+    "tensorflow": "import tensorflow as tf; tf.function(tf.sin, jit_compile=True)(tf.ones(1))",
+    "jax": "import jax; jax.numpy.sin(1.0)",
 }
 
 
@@ -35,6 +40,9 @@ class Engine:
     uniform: Callable[[tuple[int, ...], Tensor], Tensor]  # Of a shape, from two integers.
     lanes: int = 1  # Copies of a program worth running at once, each on its share of the members.
 
+    def __str__(self) -> str:
+        return f"{self.device} with {self.name}"
+
     @property
     def on_gpu(self) -> bool:
         return self.device != "CPU"
@@ -44,7 +52,8 @@ class Engine:
 def _silenced() -> Iterator[None]:
     """TensorFlow writes to descriptor 2 while it starts, whatever its log level."""
     sys.stderr.flush()
-    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    kept = os.dup(2)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 2)
     try:
         yield
@@ -72,7 +81,7 @@ def _tensorflow(xp: Namespace, want_gpu: bool) -> Engine:
         return call
 
     compile_on_device(lambda number: number + 1)(tf.constant(1.0))  # XLA announces its first.
-    device, lanes = (f"GPU ({name})", 1) if gpus else ("CPU", THREADS)
+    device, lanes = (f"GPU ({name})", 1) if gpus else ("CPU", thread_count())
     return Engine("tensorflow", device, xp, compile_on_device, tf.random.stateless_uniform, lanes)
 
 
@@ -97,16 +106,44 @@ def _jax(xp: Namespace, want_gpu: bool) -> Engine:
     return Engine("jax", name, xp, compile_on_device, uniform)
 
 
+def _check_flags(backend: str) -> None:
+    """XLA ends the whole process on a flag that it dislikes, so another process tries them."""
+    flags = {name: os.environ.get(name, "") for name in ("XLA_FLAGS", "TF_XLA_FLAGS")}
+    # A parent process may have set ours.
+    given = [f"{name}={value}" for name, value in flags.items() if value not in ("", _XLA_FLAGS)]
+    if not given:
+        return
+    words = [sys.executable, "-c", _FIRST_PROGRAMS[backend]]
+    tried = subprocess.run(words, capture_output=True, text=True, errors="replace", check=False)
+    if tried.returncode:
+        complaints = [line for line in tried.stderr.splitlines() if "flag" in line.lower()]
+        reason = complaints[0].partition("] ")[2] if complaints else "it gives no reason"
+        raise InputError(
+            f"{backend} does not start with {' and '.join(given)}; correct or unset that\n{reason}"
+        )
+
+
 @functools.cache
-def load_engine(device: str = "auto") -> Engine:
-    if device not in DEVICES:
-        raise InputError(f"--device {device} is not one of {', '.join(DEVICES)}")
+def _prepare() -> None:
+    """Choose the backend and set its variables, which Keras reads as it is imported."""
     if os.environ.get("KERAS_BACKEND") != "jax":
         os.environ["KERAS_BACKEND"] = "tensorflow" if find_spec("tensorflow") else "jax"
     if not find_spec(os.environ["KERAS_BACKEND"]):
         raise InputError("JAX is not installed; add the jax extra, or unset KERAS_BACKEND")
     for name, value in _ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+    _check_flags(os.environ["KERAS_BACKEND"])
+    theirs = os.environ.get("XLA_FLAGS", "").strip()
+    # Of two values for a flag the later holds. A variable with no dash first names a file of flags.
+    if _XLA_FLAGS not in theirs and (not theirs or theirs.startswith("-")):
+        os.environ["XLA_FLAGS"] = f"{_XLA_FLAGS} {theirs}".strip()
+
+
+@functools.cache
+def load_engine(device: str = "auto") -> Engine:
+    if device not in DEVICES:
+        raise InputError(f"`device={device}` is not one of {', '.join(DEVICES)}")
+    _prepare()
     with _silenced():
         import keras
 
@@ -114,6 +151,6 @@ def load_engine(device: str = "auto") -> Engine:
         engine = start(keras.ops, device != "cpu")
     if device == "gpu" and not engine.on_gpu:
         raise InputError(
-            f"--device gpu: {engine.name} finds no GPU; install the gpu extra, or use --device cpu"
+            f"`device=gpu`: {engine.name} finds no GPU; install the gpu extra, or use `device=cpu`"
         )
     return engine

@@ -1,30 +1,58 @@
 """The ×3 escalation of loss weights (Chen and Urban, section 5.2), with a ladder for each."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from printer_char.model.record import Rung
-from printer_char.training.trainer import Weights
+from printer_char.model.record import LossKind, Rung
 
 FIRST_WEIGHT = 0.001
 FACTOR = 3
 ALLOWED_RISE = 1.05
 
 
+@dataclass(frozen=True)
+class Loss:
+    """A term of the objective that has a weight of its own."""
+
+    kind: LossKind
+    label: str = field(compare=False)
+    relation: int | None = None  # Its place among the profile's.
+
+
+LAPLACIAN = Loss("laplacian", "Laplacian")
+DECAY = Loss("weight_decay", "weight decay")
+
+Weights = dict[Loss, float]
+Choice = Callable[[list[Rung]], Rung]  # Among the rungs that the 5 % rule allows.
+
+
+def last_allowed(rungs: list[Rung]) -> Rung:
+    """The paper's choice. Under the other two, a rung must buy something to be kept."""
+    return rungs[-1]
+
+
+def fewest_violations(rungs: list[Rung]) -> Rung:
+    return min(rungs, key=lambda rung: rung["violations"])
+
+
+def lowest_error(rungs: list[Rung]) -> Rung:
+    return min(rungs, key=lambda rung: rung["validation_de00"])
+
+
 class Trial(NamedTuple):
     """What came of training with some weights."""
 
     validation_de00: float
-    violations: dict[str, int]  # By relation.
+    violations: list[int]  # Of each relation.
     mean_laplacian: float
 
 
 @dataclass(frozen=True)
 class Ladder:
-    name: str
+    loss: Loss
     ceiling: float
-    keep_last: bool  # The paper's rule. Otherwise a rung must buy something to be kept.
+    choose: Choice
 
 
 def next_weight(weight: float) -> float:
@@ -35,37 +63,47 @@ def within_allowance(error: float, lowest: float) -> bool:
     return error <= ALLOWED_RISE * lowest
 
 
-def make_rung(name: str, weights: Weights, trial: Trial) -> Rung:
+def make_rung(loss: Loss, weights: Weights, trial: Trial, *, repair: bool = False) -> Rung:
+    counts = trial.violations
     return Rung(
-        ladder=name,
-        weight=weights[name],
-        weights=weights,
+        loss=loss.kind,
+        relation=loss.relation,
+        repair=repair,
+        ladder=f"{loss.label} (repair)" if repair else loss.label,
+        weight=weights[loss],
+        weights={each.label: weight for each, weight in weights.items()},
         validation_de00=trial.validation_de00,
-        violations=trial.violations.get(name, sum(trial.violations.values())),
+        violations=sum(counts) if loss.relation is None else counts[loss.relation],
         mean_laplacian=trial.mean_laplacian,
         kept=False,
         stop=None,
     )
 
 
+def kept_weights(rungs: Sequence[Rung]) -> Weights:
+    """The weights that a record's ladders ended on."""
+    kept = (rung for rung in rungs if rung["kept"])
+    return {Loss(rung["loss"], rung["ladder"], rung["relation"]): rung["weight"] for rung in kept}
+
+
 def _climb(ladder: Ladder, weights: Weights, attempt: Callable[[Weights], Trial]) -> list[Rung]:
     rungs: list[Rung] = []
     while True:
-        trial = attempt(weights)
-        rungs.append(rung := make_rung(ladder.name, weights, trial))
-        weights = weights | {ladder.name: next_weight(rung["weight"])}
-        if not within_allowance(trial.validation_de00, min(r["validation_de00"] for r in rungs)):
+        rung = make_rung(ladder.loss, weights, attempt(weights))
+        rungs.append(rung)
+        weights = weights | {ladder.loss: next_weight(rung["weight"])}
+        if not within_allowance(rung["validation_de00"], lowest_error(rungs)["validation_de00"]):
             rung["stop"] = "5 % rule"
-        elif weights[ladder.name] > ladder.ceiling:
+        elif weights[ladder.loss] > ladder.ceiling:
             rung["stop"] = "ceiling"
-        elif not ladder.keep_last and trial.violations.get(ladder.name) == 0:
+        elif ladder.choose is fewest_violations and not rung["violations"]:
             rung["stop"] = "no violations"
         if rung["stop"]:
             return rungs
 
 
 def escalate(
-    ladders: list[Ladder], weights: Weights, attempt: Callable[[Weights], Trial]
+    ladders: Sequence[Ladder], weights: Weights, attempt: Callable[[Weights], Trial]
 ) -> tuple[Weights, list[Rung]]:
     """Climb each ladder in turn from the weights kept so far; give those, and every rung."""
     trials: dict[tuple[float, ...], Trial] = {}
@@ -78,14 +116,9 @@ def escalate(
     history = []
     for ladder in ladders:
         rungs = _climb(ladder, weights, attempt_once)
-        lowest = min(rung["validation_de00"] for rung in rungs)
-        allowed = [rung for rung in rungs if within_allowance(rung["validation_de00"], lowest)]
-        if ladder.keep_last:
-            kept = allowed[-1]
-        elif ladder.name in attempt_once(weights).violations:
-            kept = min(allowed, key=lambda rung: rung["violations"])
-        else:
-            kept = min(allowed, key=lambda rung: rung["validation_de00"])
-        kept["kept"], weights = True, kept["weights"]
+        lowest = lowest_error(rungs)["validation_de00"]
+        kept = ladder.choose([r for r in rungs if within_allowance(r["validation_de00"], lowest)])
+        kept["kept"] = True
+        weights = weights | {ladder.loss: kept["weight"]}
         history += rungs
     return weights, history

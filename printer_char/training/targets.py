@@ -1,15 +1,20 @@
 """A chart as the networks see it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from printer_char.arrays import Floats, Ints
+from printer_char.arrays import Bools, Floats, Ints
 from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.weights import tristimulus_weights, white_point
+from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches
+from printer_char.model.audit import audit_ensemble
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.networks.layers import Params
+from printer_char.model.record import Audit
+from printer_char.model.relations import Monotonic
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,14 +23,23 @@ class Targets:
     folds: Ints
     bands: Floats  # (n, bands): spectra, or XYZ over the white's.
     weights: Floats  # (bands, 3)
+    mixture: Mixture | None
+    used: Bools  # (n,): false for the patches that a run leaves out.
 
     @classmethod
-    def of(cls, patches: Patches, folds: Ints) -> "Targets":
+    def of(cls, patches: Patches, folds: Ints, mixture: Mixture | None = None) -> "Targets":
         if patches.spectra is None or patches.wavelengths is None:
             white = white_point(patches.viewing)
-            return cls(patches, folds, lab_to_xyz(patches.lab, white) / white, np.diag(white))
-        weights = tristimulus_weights(patches.wavelengths, patches.viewing)
-        return cls(patches, folds, patches.spectra, weights)
+            bands: Floats = lab_to_xyz(patches.lab, white) / white
+            weights = np.diag(white)
+        else:
+            bands = patches.spectra
+            weights = tristimulus_weights(patches.wavelengths, patches.viewing)
+        return cls(patches, folds, bands, weights, mixture, np.ones(len(patches), bool))
+
+    @property
+    def channels(self) -> int:
+        return len(self.patches.device.channels)
 
     @property
     def has_alpha(self) -> bool:
@@ -41,5 +55,7 @@ class Targets:
 
     def ensemble(self, network: str, params: Params) -> Ensemble:
         arrays = {name: np.asarray(value, np.float32) for name, value in params.items()}
-        channels = self.patches.tonals.shape[1]
-        return Ensemble(network, channels, arrays, self.weights, self._ceiling, self.has_alpha)
+        return Ensemble(network, self.channels, arrays, self.weights, self._ceiling, self.has_alpha)
+
+    def audit(self, ensemble: Ensemble, relations: Sequence[Monotonic], samples: int) -> Audit:
+        return audit_ensemble(ensemble, relations, self.patches.device.scale, samples)

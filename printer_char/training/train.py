@@ -23,13 +23,10 @@ from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.printer.resolving import resolve_profile
 from printer_char.threads import one_blas_thread
 from printer_char.training.assessment import contradictions, cross_validate
-from printer_char.training.density import fit_density
-from printer_char.training.engine import Engine, load_engine
-from printer_char.training.fit import Fit, fit
+from printer_char.training.method import MEMBERS, Fit, Job
+from printer_char.training.methods import method_named
 from printer_char.training.progress import Progress
-from printer_char.training.settings import MEMBERS, METHODS, choose_settings
 from printer_char.training.targets import Targets
-from printer_char.training.trainer import Trainer
 
 
 def _check_chart(patches: Patches) -> None:
@@ -50,13 +47,12 @@ def _check_chart(patches: Patches) -> None:
         )
 
 
-def describe(
-    targets: Targets, fitted: Fit, method: str, seed: int, engine: Engine | None, started: float
-) -> Record:
+def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: float) -> Record:
     """The record of a fit that began at `started` on the performance counter."""
-    patches = targets.patches
+    patches, engine = targets.patches, fitted.engine
+    set_aside = fitted.findings.suspects if fitted.findings else np.zeros(len(patches), bool)
     cross_validation, calibration, suspects = cross_validate(
-        targets, fitted.ensemble, fitted.set_aside, seed
+        targets, fitted.ensemble, set_aside, seed
     )
     libraries = ("numpy", "h5py", *(("keras", engine.name) if engine else ()))
     return Record(
@@ -100,8 +96,7 @@ def train(
     recipes are kept out and judged, and `fraction` of the rest is used.
     """
     started, progress = time.perf_counter(), progress or Progress()
-    if method not in METHODS:
-        raise InputError(f"--method {method} is not one of {', '.join(METHODS)}")
+    chosen = method_named(method)
     if not isinstance(profile, ResolvedProfile):
         profile = resolve_profile(patches, profile)
     members = profile.training.members or MEMBERS if members is None else members
@@ -118,18 +113,9 @@ def train(
     _check_chart(split.train)
     targets = Targets.of(split.train, split.folds)
     relations = monotonics(profile, targets.weights, patches.wavelengths)
-    overrides, engine = replace(profile.training, members=members), None
-    if method == "density":
-        if device not in ("auto", "cpu"):
-            raise InputError(f"--method density trains on the CPU; leave out --device {device}")
-        fitted = fit_density(targets, relations, overrides, seed, audit_samples, progress)
-    else:
-        engine, settings = load_engine(device), choose_settings(method, split.train, overrides)
-        progress.start(
-            f"{engine.device} with {engine.name}", settings.expected_steps(len(relations))
-        )
-        fitted = fit(Trainer(engine, targets, settings, relations, progress), seed, audit_samples)
-    record = describe(targets, fitted, method, seed, engine, started)
+    overrides = replace(profile.training, members=members)
+    fitted = chosen.fit(Job(targets, relations, overrides, seed, device, audit_samples, progress))
+    record = describe(targets, fitted, method, seed, started)
     model = Model(fitted.ensemble, split.train, split.folds, profile, record)
     if split.test:
         record["test"], record["test_ids"] = evaluate(model, split.test), list(split.test.ids)

@@ -21,17 +21,19 @@ from printer_char.model.networks.layers import Params
 from printer_char.model.relations import monotonics
 from printer_char.model.suspects import outliers
 from printer_char.threads import one_blas_thread
-from printer_char.training import inheritance, optimizer
-from printer_char.training.engine import load_engine
-from printer_char.training.fit import Fit, first_weights, fresh_state
-from printer_char.training.optimizer import State
+from printer_char.training import inheritance
+from printer_char.training.descent.optimizer import State
+from printer_char.training.descent.repair import audit_and_repair
+from printer_char.training.descent.trainer import Run, Trainer
+from printer_char.training.escalation import DECAY, LAPLACIAN, Weights, kept_weights
+from printer_char.training.method import MEMBERS, Fit, Job
+from printer_char.training.methods import METHODS
+from printer_char.training.methods.anchored import Anchored
 from printer_char.training.outcome import UpdateRecord, full_chart_error, judge
 from printer_char.training.progress import Progress
-from printer_char.training.repair import audit_and_repair
-from printer_char.training.settings import MEMBERS, choose_settings
+from printer_char.training.screening.findings import Findings
 from printer_char.training.targets import Targets
 from printer_char.training.train import describe
-from printer_char.training.trainer import DECAY, LAPLACIAN, Run, Trainer, Weights
 
 
 class _Tether(NamedTuple):
@@ -52,30 +54,29 @@ _RELEARNING_STEPS, _AFRESH_STEPS = 1000, 300
 
 def _fresh(trainer: Trainer, steps: int, stage: str, seed: int) -> State:
     run = Run(stage, steps, (1, 0), seed)
-    return trainer.run(fresh_state(trainer, seed), first_weights(trainer), run)
+    return trainer.run(trainer.start(trainer.first_params(seed)), trainer.first_weights, run)
 
 
 def _inherit(parent: Model, teacher: Trainer, weights: Weights, seed: int) -> Params:
     """Weights that answer as the parent would on the new medium."""
     if not inheritance.same_bands(parent, teacher.targets.patches):
         return _fresh(teacher, _RELEARNING_STEPS, "Relearning", seed).params
-    start = optimizer.start(parent.ensemble.params, rest=parent.ensemble.params)
+    start = teacher.start(parent.ensemble.params, tethered=True)
     faithful = weights | {LAPLACIAN: 0.0, DECAY: 0.05}
     return teacher.run(start, faithful, Run("Adapting", _STEPS, (0.5, 0), seed)).params
 
 
 def _kept_weights(parent: Model, trainer: Trainer) -> Weights:
     """The parent's ladders have been climbed, and a small sheet could not judge the rungs."""
-    kept = [rung["weights"] for rung in parent.record["escalation"] if rung["kept"]]
-    weights = first_weights(trainer) | (kept[-1] if kept else {})
+    weights = trainer.first_weights | kept_weights(parent.record["escalation"])
     smoothing = _SMOOTHING_PER_DE00 * full_chart_error(parent)
     return weights | {LAPLACIAN: max(weights[LAPLACIAN], smoothing)}
 
 
-def _screen(trainer: Trainer, start: State, weights: Weights, seed: int) -> None:
+def _screen(trainer: Trainer, start: State, weights: Weights, seed: int) -> Findings:
     """Set misreads aside. The fit leaves out the primaries, which it would learn by heart."""
     patches, primary = trainer.targets.patches, trainer.targets.patches.is_primary
-    trainer.used = ~primary
+    trainer = trainer.on(replace(trainer.targets, used=~primary))
     run = Run("Screening", _STEPS // 2, (_RATE, 0), seed)
     blind = trainer.run(start, weights | {DECAY: _TETHERS[0].pull}, run)
     errors = trainer.held_out_errors(blind)
@@ -84,7 +85,7 @@ def _screen(trainer: Trainer, start: State, weights: Weights, seed: int) -> None
     misread = outliers(patches, errors)
     if primary.any():  # They are all harder to foresee, so one must stand out among them too.
         misread[primary] &= outliers(patches.take(primary), errors[primary])
-    trainer.used = ~misread | (patches.is_substrate & (errors < _SUBSTRATE_DE00))
+    return Findings(misread & ~(patches.is_substrate & (errors < _SUBSTRATE_DE00)))
 
 
 def _follow(trainer: Trainer, state: State, weights: Weights, tether: _Tether, seed: int) -> State:
@@ -99,16 +100,20 @@ def _follow(trainer: Trainer, state: State, weights: Weights, tether: _Tether, s
 def _fit(parent: Model, trainer: Trainer, teacher: Trainer, seed: int, audit_samples: int) -> Fit:
     weights = _kept_weights(parent, trainer)
     inherited = _inherit(parent, teacher, weights, seed)
-    start = optimizer.start(inherited, rest=inherited)
-    _screen(trainer, start, weights, seed)
+    start = trainer.start(inherited, tethered=True)
+    findings = _screen(trainer, start, weights, seed)
+    trainer = trainer.on(replace(trainer.targets, used=~findings.suspects))
     moved = {tether: _follow(trainer, start, weights, tether, seed) for tether in _TETHERS}
     best = min(moved, key=lambda tether: trainer.validation_error(moved[tether]))
     state, weights = moved[best], weights | {DECAY: best.pull}
-    ensemble, audit, repairs = audit_and_repair(trainer, state, weights, seed, audit_samples)
+    state, audit, repairs = audit_and_repair(trainer, state, weights, seed, audit_samples)
+    ensemble = trainer.ensemble(state)
     # A small sheet may lack the brightest patches.
     ceiling = np.maximum(ensemble.ceiling, teacher.ensemble(state).ceiling)
     settings = asdict(trainer.settings) | {"steps": _STEPS, "weight_decay": weights[DECAY]}
-    return Fit(replace(ensemble, ceiling=ceiling), repairs, audit, ~trainer.used, settings)
+    return Fit(
+        replace(ensemble, ceiling=ceiling), repairs, audit, settings, trainer.engine, findings
+    )
 
 
 @one_blas_thread()
@@ -127,27 +132,26 @@ def update(
     """
     started, progress, parent = time.perf_counter(), progress or Progress(), load_model(bundle)
     digest = hashlib.sha256(Path(bundle).read_bytes()).hexdigest()
-    if (method := parent.record["method"]) != "rpdl":
+    name = parent.record["method"]
+    if not isinstance(method := METHODS.get(name), Anchored):
         raise InputError(
-            f"{bundle} was trained with --method {method}, and only rpdl can be updated; "
-            f"train its patches again without --method: printer-char train {bundle} -o NEW.h5"
+            f"{bundle} was trained with `method={name}`, and only rpdl can be updated; "
+            f"train its patches again without `method`: printer-char train {bundle} -o NEW.h5"
         )
     sheet, members = inheritance.in_common(parent, patches), parent.ensemble.members
     folds = assign_folds(sheet, max(members, MEMBERS), seed)
     targets = Targets.of(inheritance.with_alpha_kept(parent, sheet), folds)
     relations = monotonics(parent.profile, targets.weights, sheet.wavelengths)
-    settings = choose_settings(method, sheet, replace(parent.profile.training, members=members))
-    engine = load_engine(device)
-    progress.start(
-        f"{engine.device} with {engine.name}", (2 + len(_TETHERS)) * _STEPS + _AFRESH_STEPS
-    )
-    trainer, teacher = (
-        Trainer(engine, each, settings, relations, progress)
-        for each in (targets, inheritance.lessons(parent, targets, np.random.default_rng(seed)))
-    )
+    overrides = replace(parent.profile.training, members=members)
+    job = Job(targets, relations, overrides, seed, device, audit_samples, progress)
+    trainer = Trainer.of(method, job)
+    progress.start(str(trainer.engine), (2 + len(_TETHERS)) * _STEPS + _AFRESH_STEPS)
+    teacher = trainer.on(inheritance.lessons(parent, targets, np.random.default_rng(seed)))
     fitted = _fit(parent, trainer, teacher, seed, audit_samples)
+    assert fitted.findings
+    trainer = trainer.on(replace(targets, used=~fitted.findings.suspects))
     afresh = trainer.held_out_errors(_fresh(trainer, _AFRESH_STEPS, "Comparing", seed))
-    record = describe(Targets.of(sheet, folds), fitted, method, seed, engine, started)
+    record = describe(Targets.of(sheet, folds), fitted, name, seed, started)
     record["parent"] = {"name": Path(bundle).name, "sha256": digest}
     model = Model(fitted.ensemble, sheet, folds, parent.profile, record, parent.printed)
     outcome = judge(parent, model, patches, afresh)

@@ -51,11 +51,6 @@ def test_a_false_relation_is_said_and_fails_the_audit(chart):
     assert run("audit", chart.with_name("press.h5"), "--samples", 1000).exit_code == 1
 
 
-def test_without_a_relation_nothing_is_claimed(bundle):
-    audit = run("audit", bundle("RGB"))
-    assert (audit.exit_code, "not checked" in audit.stdout) == (0, True)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [

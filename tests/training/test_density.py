@@ -9,7 +9,7 @@ from printer_char.measurements.splits import assign_folds
 from printer_char.model.accuracy import evaluate
 from printer_char.model.bundle import load_model, save_model
 from printer_char.model.networks.density import to_density, to_reflectance
-from printer_char.training import density
+from printer_char.training.methods import density
 from printer_char.training.targets import Targets
 
 
@@ -106,5 +106,5 @@ def test_lab_alone_is_enough(fit, simulated_patches):
 
 
 def test_no_engine_is_loaded():
-    code = "import sys, printer_char.training.density; sys.exit('keras' in sys.modules)"
+    code = "import sys, printer_char.training.methods.density; sys.exit('keras' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,31 +1,44 @@
 import pytest
 
-from printer_char.training.escalation import Ladder, Trial, escalate
+from printer_char.training.escalation import (
+    DECAY,
+    LAPLACIAN,
+    Ladder,
+    Loss,
+    Trial,
+    escalate,
+    fewest_violations,
+    kept_weights,
+    last_allowed,
+    lowest_error,
+)
+
+RELATION = Loss("relation", "L* falls with black", 0)
 
 
-def climb(errors, *, keep_last, violations=None, ceiling=100):
+def climb(errors, choose, violations=None, ceiling=100):
     """One ladder, whose rungs give these errors and violations in turn."""
-    counts = iter(violations or [])
-    trials = (Trial(error, {"loss": next(counts)} if violations else {}, 0) for error in errors)
+    counts = violations or [0] * len(errors)
+    trials = (Trial(error, [count], 0) for error, count in zip(errors, counts, strict=True))
     weights, rungs = escalate(
-        [Ladder("loss", ceiling, keep_last)], {"loss": 0.001}, lambda _: next(trials)
+        [Ladder(RELATION, ceiling, choose)], {RELATION: 0.001}, lambda _: next(trials)
     )
-    assert [rung["weight"] for rung in rungs if rung["kept"]] == [weights["loss"]]
-    return weights["loss"], [rung["weight"] for rung in rungs], rungs[-1]["stop"]
+    assert kept_weights([rung | {"ladder": "renamed"} for rung in rungs]) == weights
+    return weights[RELATION], [rung["weight"] for rung in rungs], rungs[-1]["stop"]
 
 
 def test_the_paper_keeps_the_last_rung_within_five_percent_of_the_lowest_error():
     # 0.95 is within 5 % of the first error and of the one before it, but not of the lowest.
-    result = climb([1.0, 0.9, 0.94, 0.95, 0.5], keep_last=True)
+    result = climb([1.0, 0.9, 0.94, 0.95, 0.5], last_allowed)
     assert result == (0.009, [0.001, 0.003, 0.009, 0.027], "5 % rule")
 
 
 def test_the_default_gives_away_no_accuracy_for_smoothness():
-    assert climb([1.0, 0.9, 0.94, 0.95], keep_last=False)[0] == 0.003
+    assert climb([1.0, 0.9, 0.94, 0.95], lowest_error)[0] == 0.003
 
 
 def test_a_ladder_ends_below_its_ceiling():
-    assert climb([1] * 9, keep_last=True, ceiling=0.01) == (0.009, [0.001, 0.003, 0.009], "ceiling")
+    assert climb([1] * 9, last_allowed, ceiling=0.01) == (0.009, [0.001, 0.003, 0.009], "ceiling")
 
 
 @pytest.mark.parametrize(
@@ -33,14 +46,14 @@ def test_a_ladder_ends_below_its_ceiling():
     [([1, 1.02, 1.04], 0.009, "no violations"), ([1, 1.02, 1.06], 0.003, "5 % rule")],
 )
 def test_the_default_pays_up_to_five_percent_for_fewer_violations(errors, kept, stop):
-    weight, _, reason = climb(errors, keep_last=False, violations=[90, 20, 0])
+    weight, _, reason = climb(errors, fewest_violations, violations=[90, 20, 0])
     assert (weight, reason) == (kept, stop)
 
 
 def test_one_ladder_does_not_stop_another():
     def attempt(weights):
-        return Trial(2 if weights["first"] > 0.003 else 1, {}, 0)
+        return Trial(2 if weights[DECAY] > 0.003 else 1, [], 0)
 
-    ladders = [Ladder("first", 1, True), Ladder("second", 1, True)]
-    weights, _ = escalate(ladders, {"first": 0.001, "second": 0.001}, attempt)
-    assert weights == {"first": 0.003, "second": 0.729}
+    ladders = [Ladder(DECAY, 1, last_allowed), Ladder(LAPLACIAN, 1, last_allowed)]
+    weights, _ = escalate(ladders, {DECAY: 0.001, LAPLACIAN: 0.001}, attempt)
+    assert weights == {DECAY: 0.003, LAPLACIAN: 0.729}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from printer_char.model.networks.density import outputs
-from printer_char.training.levenberg import (
+from printer_char.training.methods.levenberg import (
     Network,
     NormalEquations,
     Readings,

@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 
 from printer_char.model.ensemble import NETWORKS
+from printer_char.training.descent.losses import laplacian_loss, monotonicity_loss
+from printer_char.training.descent.on_device import OnDevice
 from printer_char.training.engine import load_engine
-from printer_char.training.initial import initial_params
-from printer_char.training.losses import laplacian_loss, monotonicity_loss
-from printer_char.training.on_device import OnDevice
-from printer_char.training.settings import choose_settings
-from printer_char.training.targets import Targets
+from printer_char.training.methods import METHODS
 
 
 def test_monotonicity_is_the_mean_of_each_members_positive_slopes():
@@ -23,12 +21,12 @@ def test_laplacian_is_the_mean_logarithm_of_the_magnitudes():
 @pytest.mark.parametrize("method", ["rpdl", "rpdl-2022"])
 def test_numpy_and_the_engine_predict_the_same(trained, method):
     model, rng = trained("CMYKT"), np.random.default_rng(0)
-    settings = choose_settings(method, model.patches, model.profile.training)
-    params = model.ensemble.params
-    if settings.as_published:
-        targets = Targets.of(model.patches, model.folds)
-        params = initial_params(targets, settings, np.ones(len(model.patches), bool), rng)
-    engine, respond = load_engine(), NETWORKS[settings.network]
+    chosen, patches, params = METHODS[method], model.patches, model.ensemble.params
+    if chosen.network != model.ensemble.network:
+        settings = chosen.settings(patches, model.profile.training)
+        first = chosen.first_params(patches.tonals, patches.spectra, settings, rng)
+        params = {name: np.float32([weights]) for name, weights in first.items()}
+    engine, respond = load_engine(), NETWORKS[chosen.network]
     tonals = rng.uniform(-0.2, 1.2, (5, 200)).clip(0, 1).astype(np.float32)
     theirs = engine.compile(lambda *inputs: respond(engine.xp, *inputs))(params, tonals)
     for ours, other in zip(respond(np, params, tonals), theirs, strict=True):

@@ -10,12 +10,11 @@ from printer_char.model.audit import audit_ensemble
 from printer_char.model.relations import monotonics
 from printer_char.printer.profile import TrainingSettings
 from printer_char.printer.resolving import resolve_profile
-from printer_char.training.engine import load_engine
-from printer_char.training.fit import first_weights, fresh_state
+from printer_char.training.descent.trainer import Run, Trainer
+from printer_char.training.method import Job
+from printer_char.training.methods import METHODS
 from printer_char.training.progress import Progress
-from printer_char.training.settings import choose_settings
 from printer_char.training.targets import Targets
-from printer_char.training.trainer import Run, Trainer
 
 RELATION = "L* falls with black"
 
@@ -35,10 +34,10 @@ def test_the_loss_removes_a_planted_reversal_that_stays_without_it(
     patches = with_bronzing(simulated_patches("CMYK", 600), 0.02)
     targets = Targets.of(patches, assign_folds(patches))
     relations = monotonics(resolve_profile(patches), targets.weights, patches.wavelengths)
-    settings = choose_settings("rpdl", patches, TrainingSettings(members=3))
-    trainer = Trainer(load_engine(), targets, settings, relations, Progress())
-    weights = first_weights(trainer) | {RELATION: weight}
-    state = trainer.run(fresh_state(trainer, 0), weights, Run("", 1000, (1, 0), 0))
+    job = Job(targets, relations, TrainingSettings(members=3), 0, "auto", 1, Progress())
+    trainer = Trainer.of(METHODS["rpdl"], job)
+    weights = trainer.first_weights | {trainer.relation_losses[0]: weight}
+    state = trainer.run(trainer.start(trainer.first_params(0)), weights, Run("", 1000, (1, 0), 0))
     found = audit_ensemble(trainer.ensemble(state), relations, 100, 20_000)
     assert found["violations"] > 200 if stays else found["violations"] == 0
 

@@ -106,7 +106,7 @@ def test_alpha_stays_where_the_sheet_has_none(bundle, simulated_patches):
 def test_what_cannot_be_updated_is_refused(trained, bundle, sheet, tmp_path):
     model = trained("CMYK")
     save_model(replace(model, record=model.record | {"method": "density"}), tmp_path / "other.h5")
-    with pytest.raises(InputError, match="--method density, and only rpdl can be updated"):
+    with pytest.raises(InputError, match="`method=density`, and only rpdl can be updated"):
         update(tmp_path / "other.h5", sheet)
     with pytest.raises(InputError, match="too few patches"):
         update(bundle("CMYK"), sheet.take(np.arange(20)))

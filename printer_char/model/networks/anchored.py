@@ -36,7 +36,7 @@ def demichel_weights(xp: Namespace, coverage: Tensor) -> Tensor:
     low = demichel_weights(xp, coverage[..., : count // 2, :])
     high = demichel_weights(xp, coverage[..., count // 2 :, :])
     pairs = high[..., :, None, :] * low[..., None, :, :]
-    return xp.reshape(pairs, (*coverage.shape[:-2], 2**count, coverage.shape[-1]))
+    return xp.reshape(pairs, (*coverage.shape[:-2], 2**count, -1))
 
 
 def _silu(xp: Namespace, inputs: Tensor) -> Tensor:

@@ -14,8 +14,10 @@ from printer_char.arrays import Floats
 from printer_char.model.networks import density
 from printer_char.model.networks.layers import Params
 
-_FIRST_DAMPING, _MOST_DAMPING = 0.005, 1e10
-_DAMPING_FALL, _DAMPING_RISE = 3, 4
+_FIRST_DAMPING = 0.005
+_MOST_DAMPING = 1e10
+_DAMPING_FALL = 3
+_DAMPING_RISE = 4
 _LEAST_GAIN = 1e-5  # A step that lowers the objective by a smaller part than this is the last.
 
 
@@ -69,11 +71,13 @@ class NormalEquations:
 
     @classmethod
     def at(cls, params: Params, readings: list[Readings]) -> "NormalEquations":
-        blocks, gradient = [], {name: np.zeros_like(matrix) for name, matrix in params.items()}
+        blocks = []
+        gradient = {name: np.zeros_like(matrix) for name, matrix in params.items()}
         for outputs, tonals, values in readings:
             inputs = _with_bias(density.centered(tonals))
             hidden = _with_bias(density.hidden_layer(np, params, tonals))
-            rates, matrix = 1 - hidden[:-1] ** 2, params["output"][outputs]
+            rates = 1 - hidden[:-1] ** 2
+            matrix = params["output"][outputs]
             errors = matrix @ hidden - values
             gradient["hidden"] += (rates * (matrix[:, :-1].T @ errors)) @ inputs.T
             gradient["output"][outputs] = errors @ hidden.T
@@ -96,7 +100,8 @@ class NormalEquations:
         params, decay = network
         reduced, inverses = self._eliminate(decay + damping)
         hidden, output = (self.gradient[k] + decay * params[k] for k in ("hidden", "output"))
-        pull, moves = hidden.ravel(), np.zeros_like(output)
+        pull = hidden.ravel()
+        moves = np.zeros_like(output)
         for block, inverse in zip(self.blocks, inverses, strict=True):
             pull = pull - (block.spread * (output[block.outputs] @ inverse @ block.sa.T)).sum(0)
         move = np.linalg.solve(reduced, pull)
@@ -111,7 +116,8 @@ class NormalEquations:
     def effective_weights(self, decay: float) -> float:
         """MacKay's γ, the weights that the data determine: N - decay tr (JᵀJ + decay I)⁻¹."""
         reduced, inverses = self._eliminate(decay)
-        through, determined = np.eye(len(reduced)), float(len(reduced))
+        through = np.eye(len(reduced))
+        determined = float(len(reduced))
         for block, inverse in zip(self.blocks, inverses, strict=True):
             passed = block.sa @ inverse
             through += block.coupling * (passed @ passed.T)
@@ -121,7 +127,8 @@ class NormalEquations:
 
 def minimize(network: Network, readings: list[Readings], goal: float, steps: int) -> Network:
     """Take up to `steps` steps, until the mean squared error is at most `goal` or settles."""
-    damping, count = _FIRST_DAMPING, _count(readings)
+    damping = _FIRST_DAMPING
+    count = _count(readings)
     error = mean_squared_error(network.params, readings)
     for _ in range(steps):
         if error <= goal:
@@ -130,7 +137,8 @@ def minimize(network: Network, readings: list[Readings], goal: float, steps: int
         before = count * error + network.decay * _squared_weights(network.params)
         while True:
             params = normal.step(network, damping)
-            error, size = mean_squared_error(params, readings), _squared_weights(params)
+            error = mean_squared_error(params, readings)
+            size = _squared_weights(params)
             if (after := count * error + network.decay * size) < before:
                 break
             if (damping := damping * _DAMPING_RISE) > _MOST_DAMPING:

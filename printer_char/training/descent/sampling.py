@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from printer_char.arrays import Bools, Floats, Tensor
+from printer_char.arrays import Floats, Tensor
 from printer_char.model.audit import draw_tonals
-from printer_char.training.settings import Settings
+from printer_char.training.descent.settings import Settings
 from printer_char.training.targets import Targets
+
+_AROUND = 0.04  # How far from a reversal its samples stray, in full channels.
 
 
 class Draws(NamedTuple):
@@ -24,30 +26,41 @@ class Draws(NamedTuple):
     seed: Tensor  # (2,)
 
 
+def _fresh_tonals(
+    targets: Targets, shape: tuple[int, ...], samples: int, rng: np.random.Generator, faces: bool
+) -> Floats:
+    """(*shape, channels, samples), within the printer's mixture if it has one."""
+    if targets.mixture:
+        return targets.mixture.draw(rng, (*shape, samples, targets.channels), faces=faces).mT
+    return draw_tonals(rng, (*shape, targets.channels, samples), faces=faces)
+
+
 def draw(
     targets: Targets,
     settings: Settings,
-    used: Bools,
     trouble: Sequence[Floats],
     steps: int,
     rng: np.random.Generator,
+    faces: bool,
 ) -> Draws:
     """For `steps` steps. Half a relation's samples lie around its `trouble`, where it has any."""
-    patches, pool, count = targets.patches, np.flatnonzero(used), steps * settings.batch
+    patches = targets.patches
+    pool = np.flatnonzero(targets.used)
+    count = steps * settings.batch
     epochs = rng.permuted(np.tile(pool, (-(-count // len(pool)), 1)), axis=1)
     rows = epochs.reshape(-1)[:count].reshape(steps, settings.batch)
     trains = targets.folds[rows][:, None] != np.arange(settings.members)[:, None]
     alpha = np.full(rows.shape, np.nan) if patches.alpha is None else patches.alpha[rows]
 
-    channels, faces = patches.tonals.shape[1], not settings.as_published
-    shape = (steps, len(trouble), channels, settings.monotonicity_samples)
-    monotonic = draw_tonals(rng, shape, faces=faces)
+    samples = settings.monotonicity_samples
+    monotonic = _fresh_tonals(targets, (steps, len(trouble)), samples, rng, faces)
     for relation, spots in enumerate(trouble):
         if len(spots):
-            near = spots[rng.integers(len(spots), size=(steps, -(-shape[-1] // 2)))]
-            near = near + rng.normal(0, 0.04, near.shape) * (rng.random(near.shape) < 0.5)
-            monotonic[:, relation, :, ::2] = near.clip(0, 1).mT
-    laplacian = draw_tonals(rng, (steps, channels, settings.laplacian_samples), faces=faces)
+            near = spots[rng.integers(len(spots), size=(steps, -(-samples // 2)))]
+            near = near + rng.normal(0, _AROUND, near.shape) * (rng.random(near.shape) < 0.5)
+            near = targets.mixture.project(near) if targets.mixture else near.clip(0, 1)
+            monotonic[:, relation, :, ::2] = near.mT
+    laplacian = _fresh_tonals(targets, (steps,), settings.laplacian_samples, rng, faces)
 
     arrays = (
         *(table[rows].mT for table in (patches.tonals, targets.bands, patches.lab)),

@@ -3,7 +3,7 @@
 That is SOAP (Vyas and others, 2024). It converges on smooth data as a second-order method does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,25 +11,18 @@ import numpy as np
 from printer_char.arrays import Floats, Namespace, Tensor
 from printer_char.model.networks.layers import Params
 
-_MOMENTUM, _VARIANCE_MEMORY, _COVARIANCE_MEMORY = 0.95, 0.99, 0.97
+_MOMENTUM = 0.95
+_VARIANCE_MEMORY = 0.99
+_COVARIANCE_MEMORY = 0.97
 _EPSILON = 1e-8
 
 
-class _Rule(NamedTuple):
+class Rule(NamedTuple):
+    """How one array of weights is moved."""
+
     rate: float = 1.0  # Times the learning rate.
     decay: float = 0.0  # Times the weight decay.
     rotated: bool = False
-
-
-_RULES = {
-    "input": _Rule(0.5, 6, rotated=True),
-    "hidden": _Rule(0.5, 2, rotated=True),
-    "output": _Rule(0.5, 2, rotated=True),
-    "primary_logits": _Rule(1.5, 1),
-    "log_primaries": _Rule(1.5),
-    "curves": _Rule(2),
-    "log_exponent": _Rule(2),
-}
 
 
 class State(NamedTuple):
@@ -62,9 +55,9 @@ def _diagonal(values: Floats) -> Floats:
     return values[..., None] * np.eye(values.shape[-1], dtype=np.float32)
 
 
-def start(params: Params, rest: Params | None = None) -> State:
+def start(rules: Mapping[str, Rule], params: Params, rest: Params | None) -> State:
     zeros = {name: np.zeros_like(array) for name, array in params.items()}
-    rotated = [name for name in params if _RULES.get(name, _Rule()).rotated]
+    rotated = [name for name in params if rules.get(name, Rule()).rotated]
     matrices = (
         {name: _diagonal(zeros[name].sum(axis) + value) for name in rotated}
         for value, axis in ((0, -1), (0, -2), (1, -1), (1, -2))
@@ -73,15 +66,23 @@ def start(params: Params, rest: Params | None = None) -> State:
     return State._make([params, rest or zeros, zeros, zeros, *matrices, steps])
 
 
-def step(xp: Namespace, state: State, gradients: Params, rate: Tensor, decay: Tensor) -> State:
+def step(
+    xp: Namespace,
+    rules: Mapping[str, Rule],
+    state: State,
+    gradients: Params,
+    rate: Tensor,
+    decay: Tensor,
+) -> State:
     def flip(matrix: Tensor) -> Tensor:
         return xp.swapaxes(matrix, -1, -2)
 
     steps = state.steps + 1
     unbias = xp.sqrt(1 - _VARIANCE_MEMORY ** steps[0]) / (1 - _MOMENTUM ** steps[0])
-    params, momentum, variance, rows, columns = {}, {}, {}, {}, {}
+    params, momentum, variance = {}, {}, {}
+    rows, columns = {}, {}
     for name, gradient in gradients.items():
-        rule = _RULES.get(name, _Rule())
+        rule = rules.get(name, Rule())
         if rule.rotated:
             gradient = flip(state.row_basis[name]) @ gradient @ state.column_basis[name]
             rows[name] = _COVARIANCE_MEMORY * state.row_covariance[name] + gradient @ flip(gradient)

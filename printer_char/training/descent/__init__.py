@@ -1,0 +1,1 @@
+"""Gradient descent on a whole ensemble, for the methods that need an engine."""

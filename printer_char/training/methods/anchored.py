@@ -1,0 +1,181 @@
+"""The default method: our own network, with Chen and Urban's losses and escalation."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from types import MappingProxyType
+
+import numpy as np
+
+from printer_char.arrays import Floats, Tensor
+from printer_char.measurements.patches import Patches
+from printer_char.model.networks import anchored
+from printer_char.model.networks.layers import Params
+from printer_char.model.relations import band_lightness
+from printer_char.model.suspects import LEAST_MEMBERS, misreads
+from printer_char.printer.profile import TrainingSettings
+from printer_char.training.descent.course import Seeds, descend, loss_ladders
+from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
+from printer_char.training.descent.objective import Descent, Losses, Objective
+from printer_char.training.descent.optimizer import Rule, State
+from printer_char.training.descent.repair import audit_and_repair
+from printer_char.training.descent.sampling import Draws
+from printer_char.training.descent.settings import Settings
+from printer_char.training.descent.trainer import Run, Trainer
+from printer_char.training.escalation import DECAY, Ladder, fewest_violations, lowest_error
+from printer_char.training.method import Fit, Job
+from printer_char.training.screening.findings import Findings
+
+_SCREENING_STEPS = 300
+_DECAY_CEILING = 10  # Times the first weight decay.
+_CURVE_WEIGHT = 0.01
+_SLOPE_STEP = 0.01
+_CURVATURE_STEP = 0.02
+_MARGIN = 0.005  # The least fall per full channel, as a part of the quantity's range.
+_RIDGE = 0.03
+_DARKEST = 1e-3
+
+
+def _corners(channels: int) -> Floats:
+    return (np.arange(2**channels)[:, None] >> np.arange(channels) & 1).astype(float)
+
+
+def _primaries(tonals: Floats, bands: Floats) -> Params:
+    """A ridge fit of √R on the Demichel weights, around Beer's law for what was not printed."""
+    bands = bands.clip(_DARKEST)
+    mixed = anchored.MIXED_CHANNELS
+    trust = np.sqrt(bands.mean(axis=1, keepdims=True))  # The logarithm of a dark reading is noisy.
+    design = np.c_[np.ones(len(tonals)), tonals]
+    beer = np.linalg.lstsq(design * trust, np.log(bands) * trust, rcond=1e-3)[0]
+    substrate = beer[0]
+    densities = beer[1 : mixed + 1]
+    filters = beer[mixed + 1 :].clip(-4, 1)
+
+    params = {}
+    roots = np.sqrt(bands)
+    if len(filters):
+        params["log_filters"] = (_corners(len(filters)) @ filters).T
+        passed = np.exp(params["log_filters"] / 2) @ anchored.demichel_weights(np, tonals.T[mixed:])
+        roots = roots / passed.T
+    low, high = 0.8 * roots.min(axis=0), 1.02 * roots.max(axis=0)
+    guess = np.exp((substrate + _corners(len(densities)) @ densities) / 2).clip(low, high)
+    areas = anchored.demichel_weights(np, tonals.T[:mixed])
+    normal = areas @ areas.T + _RIDGE * np.eye(len(areas))
+    fitted = guess + np.linalg.solve(normal, areas @ (roots - areas.T @ guess))
+    return params | {"log_primaries": 2 * np.log(fitted.clip(low, high)).T}
+
+
+def _screen(trainer: Trainer, seed: int) -> Findings:
+    targets, patches = trainer.targets, trainer.targets.patches
+    if trainer.settings.members < LEAST_MEMBERS:
+        return Findings(np.zeros(len(patches), bool))
+    blind = trainer.on(replace(targets, used=~patches.is_primary))
+    run = Run("Screening", min(trainer.settings.steps // 2, _SCREENING_STEPS), (1, 0), seed)
+    state = blind.run(blind.start(blind.first_params(seed)), blind.first_weights, run)
+    return Findings(misreads(patches, trainer.ensemble(state)))
+
+
+class Anchored(Descent):
+    network = "anchored"
+    draws_on_faces = True
+    enough_members = 4
+    rules = MappingProxyType(
+        {
+            "input": Rule(rate=0.5, decay=6, rotated=True),
+            "hidden": Rule(rate=0.5, decay=2, rotated=True),
+            "output": Rule(rate=0.5, decay=2, rotated=True),
+            "primary_logits": Rule(rate=1.5, decay=1),
+            "log_primaries": Rule(rate=1.5),
+            "curves": Rule(rate=2),
+            "log_exponent": Rule(rate=2),
+        }
+    )
+
+    def settings(self, patches: Patches, overrides: TrainingSettings) -> Settings:
+        """More channels get more units, and more recipes get more steps and less weight decay."""
+        recipes = patches.recipe_count
+        channels = len(patches.device.channels)
+        return Settings(
+            steps=round(min(max(40 * (recipes * channels) ** 0.5, 2000), 6000)),
+            rung_steps=100,
+            batch=128,
+            monotonicity_samples=16,
+            laplacian_samples=16,
+            learning_rate=0.012,
+            weight_decay=min(0.3, 0.12 * (150 / recipes) ** 0.7),
+            hidden_units=8 * min(max(channels, 4), 6),
+        ).overridden(overrides)
+
+    def first_params(
+        self, tonals: Floats, bands: Floats, settings: Settings, rng: np.random.Generator
+    ) -> Params:
+        channels = tonals.shape[1]
+        units = settings.hidden_units
+        inputs = 3 * channels
+        # Members that start at different frequencies disagree where the chart says nothing.
+        frequency = np.exp(rng.uniform(-0.6, 0.6))
+        return _primaries(tonals, bands) | {
+            "input": rng.normal(0, 0.7 * frequency / np.sqrt(inputs), (units, inputs + 1)),
+            "hidden": rng.normal(0, 0.7 / np.sqrt(units), (3, units, units + 1)),
+            "output": np.zeros((channels + 3 + bands.shape[1], units + 1)),
+            "curves": np.zeros((channels, anchored.CURVE_KNOTS)),
+            "log_exponent": np.full((1, 1), np.log(2)),
+            "primary_logits": np.zeros((1, 2 ** min(channels, anchored.MIXED_CHANNELS))),
+        }
+
+    def losses(self, objective: Objective, params: Params, draws: Draws) -> Losses:
+        """By finite differences, so that one pass through the network serves every loss."""
+        xp, targets = objective.engine.xp, objective.targets
+        channels = targets.channels
+
+        def stencil(tonals: Tensor, step: Tensor, offsets: Sequence[int]) -> list[Tensor]:
+            reach = xp.abs(step)
+            center = xp.minimum(xp.maximum(tonals, reach), 1 - reach)
+            return [center + offset * step for offset in offsets]
+
+        # Each sample bends along one channel, and the channel moves on from step to step.
+        samples = np.arange(objective.settings.laplacian_samples, dtype=np.int32)
+        turn = (samples + draws.seed[0] % channels) % channels
+        bend = _CURVATURE_STEP * xp.take(np.eye(channels, dtype=np.float32), turn, axis=1)
+        groups = [draws.tonals, *stencil(draws.laplacian, bend, (-1, 0, 1))]
+        for index, relation in enumerate(objective.relations):
+            step = _SLOPE_STEP * objective.direction(relation)
+            groups += stencil(draws.monotonic[index], step, (-1, 1))
+        edges = np.cumsum([group.shape[1] for group in groups[:-1]]).tolist()
+        outputs = anchored.respond(xp, params, xp.concatenate(groups, axis=1))
+        bands, alpha = (xp.split(output, edges, axis=-1) for output in outputs)
+
+        priors = []
+        for at, relation in zip(range(4, len(groups), 2), objective.relations, strict=True):
+            before, after = (relation.falling(xp, bands[i], alpha[i]) for i in (at, at + 1))
+            slopes = (after - before) / (2 * _SLOPE_STEP)
+            priors.append(monotonicity_loss(xp, slopes + _MARGIN * relation.span))
+        low, middle, high = (band_lightness(xp, targets.weights, b) for b in bands[1:4])
+        priors.append(laplacian_loss(xp, (low + high - 2 * middle) / _CURVATURE_STEP**2))
+        curves = params["curves"]
+        kinks = curves[..., 2:] - 2 * curves[..., 1:-1] + curves[..., :-2]
+        loss = data_loss(xp, targets, draws, bands[0], alpha[0])
+        return loss + _CURVE_WEIGHT * xp.sum(kinks * kinks) / channels, priors
+
+    def fit(self, job: Job) -> Fit:
+        trainer = Trainer.of(self, job)
+        settings = trainer.settings
+        job.progress.start(str(trainer.engine), settings.expected_steps(len(job.relations)))
+        seeds = Seeds.of(job.seed)
+        findings = job.findings or _screen(trainer, seeds.screening)
+        trainer = trainer.on(replace(job.targets, used=~findings.suspects))
+
+        def together(state: State) -> Floats:
+            """A small fold would pick its luckiest moment, and flatter the validation."""
+            return np.full(settings.members, trainer.validation_error(state))
+
+        ladders = [
+            Ladder(DECAY, _DECAY_CEILING * settings.weight_decay, lowest_error),
+            *loss_ladders(trainer, relations=fewest_violations, laplacian=lowest_error),
+        ]
+        start = trainer.start(trainer.first_params(seeds.first_half))
+        state, weights, rungs = descend(trainer, start, ladders, (None, together), seeds)
+        state, audit, repairs = audit_and_repair(
+            trainer, state, weights, seeds.repairs, job.audit_samples
+        )
+        ensemble = trainer.ensemble(state)
+        return Fit(ensemble, rungs + repairs, audit, asdict(settings), trainer.engine, findings)

@@ -1,0 +1,1 @@
+"""What is wrong with a chart: misreads to set aside, and faults for which it is refused."""
