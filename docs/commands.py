@@ -3,7 +3,7 @@
 from typer.main import get_command
 from typer.testing import CliRunner
 
-from printer_char.cli.app import app
+from printer_char.cli.app import make_app
 
 print("""# Commands
 
@@ -18,6 +18,7 @@ output file appears whole or not at all, and never replaces an input.
 | 70 | A fault in printer-char, or training diverged |
 | 130 | Interrupted |
 | 141 | The pipe was closed |""")
+app = make_app()
 for name in get_command(app).commands:
     result = CliRunner().invoke(app, [name, "--help"], prog_name="printer-char", terminal_width=100)
     print(f"\n## {name}\n\n```text\n{result.stdout}```")

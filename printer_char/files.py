@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import signal
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,29 +14,99 @@ from printer_char.errors import InputError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_NAME_CHARACTERS = 50  # Of up to four bytes each, so that a hidden name stays within 255 bytes.
+_STOP_SIGNALS = ("SIGTERM", "SIGHUP")  # They end Python without running any `finally`.
+_unfinished: set[Path] = set()
 
-def check_output(output: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
-    """Refuse, before any work is done, an output that cannot be written or that is an input."""
-    path = Path(output)
+
+def hidden_beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name[:_NAME_CHARACTERS]}.{ending}")
+
+
+def _remove(path: Path) -> None:
     if path.is_dir():
-        raise InputError(f"{path} is a folder; give -o a file name")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
-    for source in filter(None, inputs):
-        if path.exists() and Path(source).exists() and path.samefile(source):
-            raise InputError(f"{path} is also an input; give -o another name")
+        shutil.rmtree(path)
+    elif path.exists():
+        path.unlink()
+
+
+def _tidy_and_stop(number: int, _frame: object) -> None:
+    for path in list(_unfinished):
+        _remove(path)
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    os._exit(128 + number)  # A container's first process outlives that signal.
+
+
+def _unhandled_stop_signals() -> list[signal.Signals]:
+    if threading.current_thread() is not threading.main_thread():
+        return []
+    stops = [number for number in signal.Signals if number.name in _STOP_SIGNALS]
+    return [number for number in stops if signal.getsignal(number) is signal.SIG_DFL]
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    """An unused name. What is made under it is removed, even if the run is terminated."""
+    scratch = hidden_beside(path, f"{secrets.token_hex(4)}.part")
+    _unfinished.add(scratch)
+    stops = _unhandled_stop_signals()
+    for number in stops:
+        signal.signal(number, _tidy_and_stop)
+    try:
+        yield scratch
+    finally:
+        _remove(scratch)
+        _unfinished.discard(scratch)
+        for number in stops:
+            signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def writing_to(output: PathLike) -> Iterator[None]:
+    """Inside the block, a refusal by the system is an `InputError` that names the output."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"cannot write {output}: {reason}") from error
+
+
+def _real(output: PathLike) -> Path:
+    return Path(os.path.realpath(output))
+
+
+def _is_device_or_pipe(path: Path) -> bool:
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def check_writable(output: PathLike, *, folder: bool = False) -> None:
+    """Refuse a file, or a folder, that could not be written. Nothing is left behind."""
+    path = Path(output)
+    with writing_to(output):
+        if path.exists() and path.is_dir() != folder:
+            problem = "a file; name a folder" if folder else "a folder; name a file"
+            raise InputError(f"{path} is {problem} to write")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"cannot write {path}: it is read-only")
+        if not _is_device_or_pipe(path):
+            with _scratch_beside(_real(path)) as trial:
+                trial.write_bytes(b"\0")  # A full disk still takes an empty file.
 
 
 @contextmanager
 def atomic_output(output: PathLike) -> Iterator[Path]:
     """Yield a scratch path to write, which becomes `output` only if the block succeeds."""
-    check_output(output)
-    if Path(output).exists() and not Path(output).is_file():
-        yield Path(output)  # Renaming over a device or a pipe would destroy it.
+    check_writable(output)
+    if _is_device_or_pipe(Path(output)):
+        yield Path(output)  # Renaming over it would destroy it.
         return
-    path = Path(output).resolve()
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
-    try:
+    path = _real(output)
+    with writing_to(output), _scratch_beside(path) as scratch:
         scratch.touch()
         if path.exists():
             shutil.copymode(path, scratch)
@@ -42,15 +114,28 @@ def atomic_output(output: PathLike) -> Iterator[Path]:
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"cannot write {output}: {reason}") from error
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(output: PathLike) -> Iterator[Path]:
+    """Yield a scratch folder, which takes the place of `output` and of all that is in it."""
+    check_writable(output, folder=True)
+    path = _real(output)
+    with writing_to(output), _scratch_beside(path) as scratch, _scratch_beside(path) as replaced:
+        scratch.mkdir()
+        yield scratch
+        if path.exists():
+            path.rename(replaced)
+        scratch.rename(path)
 
 
 def write_text(output: PathLike, text: str) -> None:
     with atomic_output(output) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
+
+
+def check_output(output: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    check_writable(output)
+    for source in filter(None, inputs):
+        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
+            raise InputError(f"{output} is also an input; give `output` another name")

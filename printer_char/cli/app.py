@@ -4,18 +4,19 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from printer_char import __version__
 from printer_char.cli.commands import (
     audit,
     chart,
     evaluate,
+    export,
     icc,
     info,
     ingest,
@@ -29,9 +30,23 @@ from printer_char.cli.commands import (
 )
 from printer_char.cli.console import note
 from printer_char.cli.groups import with_groups
+from printer_char.cli.spelling import spelled_for
 from printer_char.errors import InputError, TrainingError
 
-BAD_INPUT, OUR_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 70, 130, 141
+BAD_INPUT = 2
+OUR_FAULT = 70
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+_HELP_WIDTH = 100
+
+# By job and in the order of the work, as --help lists them.
+COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Plan and measure": [chart.chart, ingest.ingest, split.split, study.study],
+    "Learn the printer": [train.train, update.update],
+    "Judge a model or a print": [info.info, evaluate.evaluate, audit.audit, report.report],
+    "From tonals to color": [predict.predict, export.export],
+    "From color to tonals": [separate.separate, icc.icc],
+}
 
 
 def _drop_pending_output() -> None:
@@ -66,6 +81,16 @@ def _exit_statuses() -> Iterator[None]:
         raise typer.Exit(OUR_FAULT) from None
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta["words"] = list(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with spelled_for(self.params, ctx.meta["words"]), _exit_statuses():
+            return super().invoke(ctx)
+
+
 class _Commands(TyperGroup):
     def make_context(self, *args: Any, **options: Any) -> Any:
         with _exit_statuses():
@@ -75,14 +100,14 @@ class _Commands(TyperGroup):
         with _exit_statuses():
             return super().invoke(ctx)
 
-
-app = typer.Typer(
-    cls=_Commands,
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    context_settings={"max_content_width": 100},
-)
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, commands in COMMANDS.items():
+            listed = {c.__name__.ljust(width): self.commands[c.__name__] for c in commands}
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name, c.get_short_help_str(_HELP_WIDTH)) for name, c in listed.items()]
+                )
 
 
 def _print_version(asked: bool) -> None:
@@ -91,7 +116,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[
         bool,
@@ -101,18 +125,26 @@ def _about(
     """Learn a printer's response from a measured chart, and predict from it."""
 
 
-for _command in (  # In the order of the work, which is the order in --help.
-    chart.chart, ingest.ingest, split.split, train.train, predict.predict, evaluate.evaluate,
-    audit.audit, info.info, report.report, separate.separate, icc.icc, update.update, study.study,
-):  # fmt: skip
-    app.command()(with_groups(_command))
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_about,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": _HELP_WIDTH},
+    )
+    for commands in COMMANDS.values():
+        for command in commands:
+            app.command(cls=_Command)(with_groups(command))
+    return app
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # An ASCII terminal has no degree sign.
     try:
-        app(prog_name="printer-char")
+        make_app()(prog_name="printer-char")
     except SystemExit as leaving:
         if leaving.code == INTERRUPTED:
             os._exit(INTERRUPTED)  # Files are tidied by now; do not wait for busy threads.

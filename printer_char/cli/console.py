@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from printer_char.cli.spelling import with_options
@@ -37,3 +37,11 @@ def print_facts(facts: Iterable[tuple[str, str]], say: Callable[[str], None] = p
     width = max(len(label) for label, _ in rows)
     for label, value in rows:
         say(printable(f"{label:<{width}}  {value}".rstrip()))
+
+
+def print_table(rows: Sequence[Mapping[str, str]]) -> None:
+    """Rows under their keys, each on one line however wide, so that they can be piped."""
+    lines = [list(rows[0]), *(list(row.values()) for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for cells in lines:
+        print(printable("  ".join(map(str.ljust, cells, widths)).rstrip()))

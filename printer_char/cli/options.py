@@ -32,7 +32,9 @@ TableFormat = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON on standard output.")]
 Seed = Annotated[int, Option("--seed", min=0, metavar="N", help="Decides every random choice.")]
-Force = Annotated[bool, Option("--force", help="Replace stored results.")]
+Force = Annotated[
+    bool, Option("--force", help="Also replace what cannot be made again, such as readings.")
+]
 Profile = Annotated[
     str | None,
     Option(

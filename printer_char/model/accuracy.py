@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from printer_char.arrays import Floats
 from printer_char.measurements.comparison import Accuracy, Comparison
 from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
@@ -22,7 +25,7 @@ def pair_up(measured: Patches, like: Patches, ensemble: Ensemble, answer: Respon
 
 
 def compare(model: Model, patches: Patches) -> Comparison:
-    """The whole ensemble against other measurements."""
+    """Measurements beside the model's predictions for them, with each patch's errors."""
     measured = conform(patches, model.patches)
     return pair_up(measured, model.patches, model.ensemble, model.ensemble.respond(measured.tonals))
 
@@ -34,5 +37,19 @@ def compare_held_out(model: Model) -> Comparison:
 
 
 def evaluate(model: Model, patches: Patches) -> Accuracy:
-    """The model's error on other measurements of the same printer."""
+    """The model's error on other measurements of the same printer.
+
+    It gives `patches`, and the mean, median, p90, p95 and max of `de00`, of `spectral_rmse` in
+    reflectance factors and of `alpha` on 0-1. The last two are None unless both sides have them.
+    """
     return compare(model, patches).accuracy()
+
+
+def patch_errors(pairs: Comparison) -> dict[str, Floats]:
+    """Each patch's `de00` and, where they were measured, its `spectral_rmse` and `alpha` error."""
+    errors = {"de00": pairs.de00}
+    if len(spectral := pairs.spectral_rmse):
+        errors["spectral_rmse"] = spectral
+    if pairs.measured.alpha is not None and pairs.predicted.alpha is not None:
+        errors["alpha"] = np.abs(pairs.measured.alpha - pairs.predicted.alpha)
+    return errors

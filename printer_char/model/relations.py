@@ -6,6 +6,7 @@ import numpy as np
 
 from printer_char.arrays import Floats, Namespace, Tensor
 from printer_char.colorimetry.cielab import lightness
+from printer_char.measurements.mixtures import Mixture
 from printer_char.printer.profile import Relation, ResolvedProfile
 
 
@@ -17,10 +18,13 @@ def band_lightness(xp: Namespace, weights: Floats, bands: Tensor) -> Tensor:
 
 @dataclass(frozen=True, eq=False)
 class Monotonic:
+    """A relation on one model's channels and bands."""
+
     relation: Relation
     channel: int
     weights: Floats  # (bands, 3)
     in_range: Floats  # (bands,): averages the relation's bands.
+    mixture: Mixture | None = None  # What the tonals must keep to.
 
     @property
     def span(self) -> float:
@@ -39,7 +43,10 @@ class Monotonic:
 
 
 def monotonics(
-    profile: ResolvedProfile, weights: Floats, wavelengths: Floats | None
+    profile: ResolvedProfile,
+    weights: Floats,
+    wavelengths: Floats | None,
+    mixture: Mixture | None = None,
 ) -> list[Monotonic]:
     def in_range(relation: Relation) -> Floats:
         inside = np.ones(len(weights), np.float32)
@@ -49,6 +56,6 @@ def monotonics(
         return inside
 
     return [
-        Monotonic(relation, profile.channels.index(relation.channel), weights, in_range(relation))
-        for relation in profile.relations
+        Monotonic(r, profile.channels.index(r.channel), weights, in_range(r), mixture)
+        for r in profile.relations
     ]

@@ -4,10 +4,10 @@ import sys
 
 from typer.testing import CliRunner
 
-from printer_char.cli.app import app
+from printer_char.cli.app import make_app
 
 COMMAND = [sys.executable, "-m", "printer_char"]
 
 
 def run(*words, stdin=None):
-    return CliRunner().invoke(app, list(map(str, words)), input=stdin)
+    return CliRunner().invoke(make_app(), list(map(str, words)), input=stdin)

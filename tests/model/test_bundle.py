@@ -61,7 +61,7 @@ def test_stored_results_are_replaced_only_by_force(bundle):
     path = bundle("RGB")
     store(path, "one", b"first")
     store(path, "two", b"")
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="force=True"):
         store(path, "one", b"second")
     with pytest.raises(InputError, match=r"stored results \(one, two\)"):
         save_model(load_model(path), path)
