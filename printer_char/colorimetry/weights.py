@@ -18,11 +18,17 @@ ILLUMINANTS = {
     **{f"F{number}": f"FL{number}" for number in range(1, 13)},
     **{f"LED-{name}": f"LED-{name}" for name in ("B1", "B2", "B3", "B4", "B5", "V1", "V2")},
 }
+# Their tables are kept in files, because colour-science takes a second to import.
+STORED_ILLUMINANTS = ("D50", "D65", "A", "F11")
 
 
 @dataclass(frozen=True)
 class Viewing:
-    """An illuminant, and an observer in degrees."""
+    """An illuminant, and an observer in degrees.
+
+    >>> str(Viewing("d65", 10))
+    'D65/10°'
+    """
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
@@ -67,8 +73,9 @@ def compute_table(viewing: Viewing) -> Floats:
 
 @functools.cache
 def _table(viewing: Viewing) -> Floats:
-    if viewing == D50:  # Stored, because colour-science takes a second to import.
-        return np.loadtxt(Path(__file__).with_name("d50.csv"), delimiter=",")
+    if viewing.observer == 2 and viewing.illuminant in STORED_ILLUMINANTS:
+        name = f"{viewing.illuminant.lower()}.csv"
+        return np.loadtxt(Path(__file__).with_name(name), delimiter=",")
     return compute_table(viewing)
 
 

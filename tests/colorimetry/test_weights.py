@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from printer_char.colorimetry.weights import (
-    D50,
+    STORED_ILLUMINANTS,
     TABLE_WAVELENGTHS,
     Viewing,
     compute_table,
@@ -12,10 +12,10 @@ from printer_char.colorimetry.weights import (
 from printer_char.errors import InputError
 
 
-def test_stored_table_is_what_colour_science_computes():
-    np.testing.assert_allclose(
-        tristimulus_weights(TABLE_WAVELENGTHS), compute_table(D50), atol=1e-8
-    )
+@pytest.mark.parametrize("viewing", [Viewing(name) for name in STORED_ILLUMINANTS])
+def test_stored_tables_are_what_colour_science_computes(viewing):
+    stored = tristimulus_weights(TABLE_WAVELENGTHS, viewing)
+    np.testing.assert_allclose(stored, compute_table(viewing), atol=1e-8)
 
 
 @pytest.mark.parametrize(
