@@ -169,6 +169,17 @@ def test_a_models_charts_keep_to_its_mixture(trained, exact):
     assert values.min() >= 0
 
 
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_first_chart_keeps_to_a_declared_mixture_and_has_light_colors(exact):
+    inks = ("cyan", "magenta", "yellow", "black", "white")[: 4 + exact]
+    chart = plan_chart(PrinterProfile("filament", inks, mixture=Mixture(1, exact)), 100)
+    values = chart.device.scale * chart.tonals
+    sums = values.sum(axis=1).round(6)
+    assert values == pytest.approx(values.round())
+    assert (sums.max(), sums.min() == 100) == (100, exact)
+    assert np.mean(values[:, :4].sum(axis=1) < 50) > 0.25
+
+
 def test_candidates_that_are_mixtures_give_the_pure_materials_first():
     device = Device(tuple("CMYKW"), 100)
     offered = Chart(device, tuple(map(str, range(200))), mixed(Mixture(), 5, 200))

@@ -35,8 +35,8 @@ def _device_of(profile: PrinterProfile) -> Device:
     limits.check(len(inks), limits.CHANNELS, "channels", f"`profile={profile.name}`")
     if profile.kind == "rgb":
         return Device(("RGB_R", "RGB_G", "RGB_B"), 255, additive=True)
-    if profile.kind == "3d" and set(inks) <= set(_CAPITALS):
-        return Device(tuple(_CAPITALS[ink] for ink in inks), 255)
+    if (profile.mixture or profile.kind == "3d") and set(inks) <= set(_CAPITALS):
+        return Device(tuple(_CAPITALS[ink] for ink in inks), 100 if profile.mixture else 255)
     if sorted(inks) == sorted(_CMYK):
         return Device(tuple(f"CMYK_{_CAPITALS[ink]}" for ink in _CMYK), 100)
     known = tuple(ink if ink in INK_LETTERS.values() else "" for ink in inks)
@@ -80,7 +80,7 @@ class ChartPrinter:
             return cls(device, is_3d, printer.mixture, printer)
         profile = printer if isinstance(printer, PrinterProfile) else load_profile(printer)
         device = _limited(_device_of(profile), ink_limit, profile.ink_limit)
-        return cls(device, profile.kind == "3d")
+        return cls(device, bool(profile.mixture) or profile.kind == "3d", profile.mixture)
 
     @property
     def channels(self) -> int:
