@@ -142,7 +142,8 @@ def plan_chart(
     if count > len(pool):
         most = patches - count + len(pool)
         raise InputError(f"`patches={patches}` is too many for this printer; ask for about {most}")
-    picked = pool[pick(pool, count, np.r_[primaries, target.printed], _doubts(target, pool))]
+    known = target.places(np.r_[primaries, target.printed])
+    picked = pool[pick(target.places(pool), count, known, _doubts(target, pool))]
     repeated = np.r_[primaries[:1], picked][:repeats]
     tonals = np.concatenate([primaries, picked, repeated])
     return Chart.numbered(target, tonals[rng.permutation(patches)])
@@ -191,8 +192,8 @@ def pick_chart(
     anchors = rows[_anchors(target.ink(tonals[rows]), patches)]
     pool = seeded(seed).permutation(np.setdiff1d(rows, anchors))
     importance = target.usage(tonals[pool])[:POOL] * _doubts(target, tonals[pool])
-    known = np.r_[tonals[anchors], target.printed]
-    picked = pool[pick(tonals[pool], patches - len(anchors), known, importance)]
+    known = target.places(np.r_[tonals[anchors], target.printed])
+    picked = pool[pick(target.places(tonals[pool]), patches - len(anchors), known, importance)]
     chosen = candidates.take(np.sort(np.r_[anchors, picked]))
     own = candidates.device
     inks = own.inks if any(named_inks(own)) else target.device.inks

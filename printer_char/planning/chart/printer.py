@@ -131,6 +131,10 @@ class ChartPrinter:
         tonals = self.ink(np.array(corners))
         return tonals[self.allows(tonals)]
 
+    def places(self, tonals: Floats) -> Floats:
+        """Tonals in a space where color changes evenly. A colorant's first percents do the most."""
+        return np.sqrt(tonals) if self.mixture else tonals
+
     def usage(self, tonals: Floats) -> Floats:
         """(n,) how much each of these recipes matters: for a 3D printer, as its color is rare."""
         if not self.is_3d:
@@ -174,7 +178,7 @@ class ChartPrinter:
         filler = self.filler(mixture)
         if mixture.exact and not {"white", "clear"} & set(self.inks):
             return self.rounded(mixes)
-        strength = rng.uniform(0.05, 1.5, (count, 1)).clip(max=1)
+        strength = rng.uniform(0.1, 1.15, (count, 1)).clip(max=1) ** 3
         return self.rounded(filler + strength * (mixes - filler))
 
     def _printable(self, inks: Floats, rng: np.random.Generator) -> Floats:

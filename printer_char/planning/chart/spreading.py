@@ -40,7 +40,7 @@ class StandIn(NamedTuple):
     power: float  # From a colorant's tonal to its share of a voxel.
 
     def colors(self, inks: Sequence[str], tonals: Floats) -> Floats:
-        """(n, 4) Lab and alpha. White fills what the channels leave of a voxel."""
+        """(n, 4) Lab and alpha. White fills what the channels leave. No clear means opaque."""
         scatters = np.array([_SCATTERING.get(ink, _COLORANT_SCATTERING) for ink in inks])
         absorbs = np.array([_ABSORPTION.get(ink, _UNKNOWN_ABSORPTION) for ink in inks])
         shares = np.where(absorbs.any(axis=1), tonals**self.power, tonals)
@@ -49,13 +49,13 @@ class StandIn(NamedTuple):
         absorption = self.strength * shares @ absorbs + _WHITE_ABSORPTION
         ratio = absorption / (scattering[:, None] + _BACKING)
         reflectance = _SURFACE_REFLECTION + 1 + ratio - np.sqrt(ratio**2 + 2 * ratio)
-        alpha = 1 - np.exp(-_OPAQUE_DEPTH * scattering)
+        alpha = 1 - np.exp(-_OPAQUE_DEPTH * scattering) * ("clear" in inks)
         return np.asarray(np.c_[xyz_to_lab(reflectance, np.ones(3)), alpha])
 
 
 # A first chart cannot know how strong the colorants are, so it serves weak and strong ones alike.
 STAND_INS = (StandIn(0.5, 2.5), StandIn(5, 2))
-MIXING_STAND_INS = (StandIn(0.5, 1), StandIn(5, 1))  # A mixture's tonals are the shares.
+MIXING_STAND_INS = (StandIn(1, 1), StandIn(15, 1))  # A mixture's tonals are the shares.
 
 
 def rarity(colors: Floats) -> Floats:
