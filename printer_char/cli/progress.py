@@ -17,8 +17,11 @@ _LONG_SECONDS = 120
 class _Shown(Progress):
     def __init__(self, bar: rich.progress.Progress, opening: str) -> None:
         self._opening = opening
-        self._bar, self._task = bar, bar.add_task("Starting", total=None)
-        self._expected, self._taken, self._times = 0, 0, list[float]()
+        self._bar = bar
+        self._task = bar.add_task("Starting", total=None)
+        self._expected = 0
+        self._taken = 0
+        self._times: list[float] = []
 
     def start(self, device: str, expected_steps: int) -> None:
         note(f"{self._opening}\nTraining on {device}")

@@ -1,12 +1,12 @@
 """Errors, ladders and audits in a few lines each."""
 
-import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from printer_char.measurements.comparison import Accuracy, Statistics
-    from printer_char.model.record import Audit, Record, Rung, Search
+    from printer_char.model.record import Audit, MisreadRun, Record, Rung
 
 Facts = Iterator[tuple[str, str]]
 _MOST_NAMED = 40
@@ -30,36 +30,43 @@ def accuracy_facts(label: str, accuracy: "Accuracy") -> Facts:
         yield "  alpha error", _statistics(accuracy["alpha"], 4)
 
 
-def _search(search: "Search") -> str:
-    where = " ".join(f"{value:g}" for value in search["worst_at"])
-    return (
-        f"{search['violations']:,} of {search['samples']:,}; "
-        f"worst slope {search['worst_slope']:+.4g} at {where}"
-    )
-
-
 def _violations(audit: "Audit") -> str:
     if not audit["checked"]:
         return "not checked: the printer profile has no relation"
-    return "; ".join(f"{r['violations']:,} of “{r['relation']}”" for r in audit["relations"])
+    counts = {relation["relation"]: relation["violations"] for relation in audit["relations"]}
+    if "grey_axis" in audit:
+        counts["L* rises along the grey axis"] = audit["grey_axis"]["violations"]
+    return "; ".join(f"{count:,} of “{name}”" for name, count in counts.items())
 
 
-def audit_facts(audit: "Audit") -> Facts:
-    yield "Violations", _violations(audit)
-    for relation in audit["relations"]:
-        yield relation["relation"], ""
-        yield "  uniform", _search(relation["uniform"])
-        yield "  faces and edges", _search(relation["faces"])
-        yield "  climbed", _search(relation["climb"])
-    yield "Mean Laplacian", f"{audit['mean_laplacian']:.1f}"
+def _run(run: "MisreadRun") -> str:
+    patches = f"the {run['patches']} patches from {run['first']} to {run['last']}"
+    if run["fault"] == "misread":
+        return f"a run: {patches} were misread together"
+    if run["fault"] == "reversed":
+        return f"a reversed strip: {patches} were read backward"
+    way = "later" if run["shift"] > 0 else "earlier"
+    return f"a slipped run: {patches} each hold the reading due {abs(run['shift'])} {way}"
+
+
+def _suspect_facts(record: "Record") -> Facts:
+    if not record["suspects"]:
+        return
+    yield "Suspected misreads", f"{len(record['suspects']):,}, which are not in the error above"
+    for run in record.get("misread_runs", []):
+        yield "", _run(run)
+    yield "  their IDs", _named(record["suspects"])
+    yield "", "measure them again and use --replace, or --exclude them"
 
 
 def _ladder_facts(escalation: Sequence["Rung"]) -> Facts:
     if escalation:
         yield "Escalation", "weight: validation dE00, with the rung kept in brackets"
-    ordered = sorted(escalation, key=lambda r: [x["ladder"] for x in escalation].index(r["ladder"]))
-    for name, group in itertools.groupby(ordered, lambda rung: rung["ladder"]):
-        rungs = list(group)
+    ladders = defaultdict(list)
+    for rung in escalation:
+        ladders[rung["loss"], rung["relation"], rung["repair"]].append(rung)
+    for rungs in ladders.values():
+        name = rungs[0]["ladder"]
         texts = [
             ("[{:.3g}: {:.3f}]" if rung["kept"] else "{:.3g}: {:.3f}").format(
                 rung["weight"], rung["validation_de00"]
@@ -81,9 +88,9 @@ def record_facts(record: "Record") -> Facts:
         yield "  repeatability", f"{validation['repeatability']:.3f} dE00 between repeats"
     if record["test"]:
         yield from accuracy_facts("Test set", record["test"])
-    if record["suspects"]:
-        yield "Suspected misreads", _named(record["suspects"])
-        yield "", "not in the error above; measure them again and use --replace, or --exclude them"
+    yield from _suspect_facts(record)
+    for step in record.get("tone_steps", []):
+        yield "Tone step", f"{step['channel']} jumps between {step['low']:g} and {step['high']:g}"
     yield from _ladder_facts(record["escalation"])
     yield "Violations", _violations(record["audit"])
     for relation, ids in record["contradictions"].items():

@@ -20,6 +20,7 @@ NETWORKS: dict[str, Network] = {
     "pdl": pdl.respond,
     "density": density.respond,
 }
+_SLOPE_STEP = 1e-6
 
 
 @functools.cache
@@ -110,6 +111,21 @@ class Ensemble:
 
     def lab(self, tonals: Floats) -> Floats:
         return self.lab_of(self.respond(tonals).bands)
+
+    def slopes(self, tonals: Floats, quantity: Callable[[Response], Floats]) -> Floats:
+        """(n, ..., channels) of a quantity (n, ...), by differences in double precision."""
+        exact = replace(self, params={k: v.astype(float) for k, v in self.params.items()})
+        shape = quantity(exact.respond_block(np.zeros((1, self.channels)))).shape[1:]
+        slopes = np.empty((len(tonals), *shape, self.channels))
+
+        def fill(rows: slice) -> None:
+            for channel, step in enumerate(_SLOPE_STEP * np.eye(self.channels)):
+                low, high = ((tonals[rows] + side * step).clip(0, 1) for side in (-1, 1))
+                rise = quantity(exact.respond_block(high)) - quantity(exact.respond_block(low))
+                slopes[rows, ..., channel] = (rise.T / (high - low)[:, channel]).T
+
+        for_each_block(len(tonals), fill, self.block_rows)
+        return slopes
 
     def held_out(self, tonals: Floats, folds: Ints) -> Response:
         """Each row from the member whose fold it is in; NaN where there is none."""

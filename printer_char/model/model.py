@@ -1,6 +1,7 @@
 """A trained printer model and its predictions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,16 +11,31 @@ from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.srgb import xyz_to_srgb
 from printer_char.colorimetry.weights import Viewing, tristimulus_weights
 from printer_char.errors import InputError
+from printer_char.files import PathLike
 from printer_char.measurements.mixtures import Mixture, find_mixture
 from printer_char.measurements.patches import Device, Patches
-from printer_char.model.audit import SAMPLES, audit_ensemble
+from printer_char.model.audit import SAMPLES, audit_model
 from printer_char.model.coverage import far_from
 from printer_char.model.ensemble import Ensemble, Response
 from printer_char.model.materials import material_ratios
 from printer_char.model.record import Audit, Record
 from printer_char.model.relations import Monotonic, monotonics
-from printer_char.printer.profile import ResolvedProfile
+from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.threads import computed_once
+
+_SMOOTH_FIELDS = ("lab", "spectra", "alpha")
+
+
+def _field(response: Response, name: str, weights: Floats) -> Floats:
+    if name == "lab":
+        return np.asarray(xyz_to_lab(response.bands @ weights, weights.sum(axis=0)))
+    return response.alpha if name == "alpha" else response.bands
+
+
+def mixture_of(profile: ResolvedProfile, device: Device, printed: Floats) -> Mixture | None:
+    """The one that the profile declares, or else the one that the printed tonals keep to."""
+    limited = replace(device, ink_limit=profile.ink_limit or device.ink_limit)
+    return profile.mixture or find_mixture(limited, printed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +101,11 @@ class Prediction:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """A printer's response, as `train`, `update` and `load_model` give it.
+
+    `record` says how it was trained and how far it can be trusted.
+    """
+
     ensemble: Ensemble
     patches: Patches  # Those it was trained on.
     folds: Ints  # (patches,): the member that each was held out of; -1 for primaries.
@@ -102,7 +123,7 @@ class Model:
     @computed_once
     def mixture(self) -> Mixture | None:
         """What the channels must sum to, if they are shares of one whole."""
-        return find_mixture(self.device, self.printed)
+        return mixture_of(self.profile, self.device, self.printed)
 
     @property
     def total_ink(self) -> float | None:
@@ -126,7 +147,7 @@ class Model:
 
     @property
     def relations(self) -> list[Monotonic]:
-        return monotonics(self.profile, self.ensemble.weights, self.wavelengths)
+        return monotonics(self.profile, self.ensemble.weights, self.wavelengths, self.mixture)
 
     def _weights(self, viewing: Viewing | None) -> Floats:
         if viewing in (None, self.profile.viewing):
@@ -139,10 +160,15 @@ class Model:
         return tristimulus_weights(self.wavelengths, viewing)
 
     def _unit_tonals(self, tonals: ArrayLike, scale: float | None) -> Floats:
-        values, channels = np.atleast_2d(np.asarray(tonals, float)), self.device.channels
+        channels = self.device.channels
+        try:
+            values = np.atleast_2d(np.asarray(tonals, float))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"tonals must be rows of numbers: {error}") from error
         if values.shape[1:] != (len(channels),):
             raise InputError(f"tonals have shape {values.shape}; give rows of {' '.join(channels)}")
-        full, top = self.device.scale if scale is None else scale, values.max(initial=0)
+        full = self.device.scale if scale is None else scale
+        top = values.max(initial=0)
         if not (full > 0 and values.min(initial=0) >= 0 and top <= full):
             wrong = values[~((values >= 0) & (values <= full))][:1]
             raise InputError(f"tonals must lie in 0-{full:g}, and {wrong} does not")
@@ -157,9 +183,41 @@ class Model:
     def predict(
         self, tonals: ArrayLike, *, scale: float | None = None, viewing: Viewing | None = None
     ) -> Prediction:
-        """For tonals (n, channels) in the order of `device.channels`, by default on its scale."""
+        """For tonals (n, channels) in the order of `device.channels`, by default on its scale.
+
+        `scale` is the value of a full channel. `viewing` needs a model with spectra.
+        """
         return Prediction(self, self._unit_tonals(tonals, scale), self._weights(viewing))
 
-    def audit(self, samples: int = SAMPLES, seed: int = 0) -> Audit:
-        """Hunt for reversals of each relation, and measure smoothness."""
-        return audit_ensemble(self.ensemble, self.relations, self.device.scale, samples, seed)
+    def jacobian(
+        self,
+        tonals: ArrayLike,
+        *,
+        of: Literal["lab", "spectra", "alpha"] = "lab",
+        scale: float | None = None,
+        viewing: Viewing | None = None,
+    ) -> Floats:
+        """The slopes of a field of `predict`, per unit of the tonals as they are given.
+
+        They are (n, 3, channels) for Lab, (n, bands, channels) for spectra and (n, channels) for
+        alpha. In an exact mixture, only a move that keeps the sum can be printed.
+        """
+        if of not in _SMOOTH_FIELDS:
+            raise InputError(f"`of={of}` is not one of {', '.join(_SMOOTH_FIELDS)}")
+        centers = self._unit_tonals(tonals, scale)
+        weights = self._weights(viewing)
+        getattr(Prediction(self, centers[:0], weights), of)  # Refuses a field that it lacks.
+        slopes = self.ensemble.slopes(centers, lambda response: _field(response, of, weights))
+        return slopes / (self.device.scale if scale is None else scale)
+
+    def audit(
+        self,
+        samples: int = SAMPLES,
+        seed: int = 0,
+        profile: PrinterProfile | PathLike | None = None,
+    ) -> Audit:
+        """Hunt for reversals at `samples` tonals, and measure smoothness.
+
+        The relations are those that the model was trained with, or else those of `profile`.
+        """
+        return audit_model(self, samples, seed, profile)

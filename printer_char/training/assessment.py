@@ -7,17 +7,29 @@ import numpy as np
 
 from printer_char.arrays import Bools, Floats
 from printer_char.measurements.comparison import statistics
-from printer_char.measurements.patches import Patches
+from printer_char.measurements.patches import Device, Patches
 from printer_char.measurements.summary import repeatability
 from printer_char.model.accuracy import pair_up
 from printer_char.model.ensemble import Ensemble
-from printer_char.model.record import Audit, Calibration, CrossValidation, Rung, ToneError
-from printer_char.model.suspects import misreads
+from printer_char.model.model import Model
+from printer_char.model.record import (
+    Audit,
+    Calibration,
+    CrossValidation,
+    MisreadRun,
+    Rung,
+    ToneError,
+    ToneStep,
+)
 from printer_char.model.uncertainty import calibrate
+from printer_char.neighbors import nearest
+from printer_char.training.screening.findings import Findings, Step
 from printer_char.training.targets import Targets
 
 _RELIABLE_RECIPES = 100
 _NAMED_PATCHES = 8
+_LEAST_RUN = 4
+_GAP_IN_A_RUN = 3  # Rows. A misread patch may look right by chance.
 _TONE_EDGES = (0, 25, 50, 75, 100)  # In L*.
 
 
@@ -32,14 +44,14 @@ def _by_lightness(lightness: Floats, errors: Floats) -> Iterator[ToneError]:
 
 
 def cross_validate(
-    targets: Targets, ensemble: Ensemble, set_aside: Bools, seed: int
-) -> tuple[CrossValidation, Calibration, Bools]:
-    """The error without the suspects, the calibration of uncertainty, and the suspects."""
+    targets: Targets, ensemble: Ensemble, suspects: Bools, seed: int
+) -> tuple[CrossValidation, Calibration]:
+    """The error without the suspects, and the calibration of uncertainty."""
     patches = targets.patches
     pairs = pair_up(patches, patches, ensemble, ensemble.held_out(patches.tonals, targets.folds))
-    suspects = set_aside | misreads(patches, ensemble)
     validated = pairs.take(np.isfinite(pairs.de00) & ~suspects)
-    tonals, recipes = validated.measured.tonals, validated.measured.recipe_count
+    tonals = validated.measured.tonals
+    recipes = validated.measured.recipe_count
     gain, calibration = calibrate(ensemble, patches.tonals, tonals, validated.de00, seed)
     cross_validation = CrossValidation(
         **validated.accuracy(gain),
@@ -49,19 +61,50 @@ def cross_validate(
         repeatability=repeatability(patches.take(~suspects)),
         by_lightness=list(_by_lightness(validated.measured.lab[:, 0], gain * validated.de00)),
     )
-    return cross_validation, calibration, suspects
+    return cross_validation, calibration
 
 
 def contradictions(patches: Patches, audit: Audit, rungs: list[Rung]) -> dict[str, list[str]]:
     """For each relation that repairs could not enforce, the patches nearest its worst reversal."""
 
-    def nearest(at: list[float]) -> list[str]:
-        distances = np.linalg.norm(patches.tonals * patches.device.scale - at, axis=1)
-        return [patches.ids[row] for row in distances.argsort(kind="stable")[:_NAMED_PATCHES]]
+    def around(at: list[float]) -> list[str]:
+        rows = nearest(np.array([at]) / patches.device.scale, patches.tonals, _NAMED_PATCHES)[1]
+        return [patches.ids[row] for row in rows[0]]
 
     repaired = {rung["relation"] for rung in rungs if rung["repair"]}
     return {
-        found["relation"]: nearest(found["climb"]["worst_at"])
+        found["relation"]: around(found["climb"]["worst_at"])
         for index, found in enumerate(audit["relations"])
         if found["violations"] and index in repaired
     }
+
+
+def misread_runs(patches: Patches, findings: Findings) -> Iterator[MisreadRun]:
+    """The stretches that screening put right, and then any other suspects that lie side by side."""
+    ids = patches.ids
+    unexplained = findings.misread.copy()
+    for fault, rows, owners in findings.stretches:
+        unexplained[rows] = False
+        shift = int(owners[0] - rows[0]) if fault == "slipped" else 0
+        first, last = ids[rows[0]], ids[rows[-1]]
+        yield MisreadRun(fault=fault, first=first, last=last, patches=len(rows), shift=shift)
+    others = np.flatnonzero(unexplained)
+    for rows in np.split(others, np.flatnonzero(np.diff(others) > _GAP_IN_A_RUN) + 1):
+        if len(rows) >= _LEAST_RUN:
+            first, last = ids[rows[0]], ids[rows[-1]]
+            yield MisreadRun(fault="misread", first=first, last=last, patches=len(rows), shift=0)
+
+
+def tone_steps(device: Device, findings: Findings) -> Iterator[ToneStep]:
+    for channel, *levels in findings.steps:
+        low, high = (round(level * device.scale, 2) for level in levels)
+        yield ToneStep(channel=device.channels[channel], low=low, high=high)
+
+
+def steps_of(model: Model) -> tuple[Step, ...]:
+    """The reverse of `tone_steps`."""
+    channels, scale = model.device.channels, model.device.scale
+    return tuple(
+        Step(channels.index(step["channel"]), step["low"] / scale, step["high"] / scale)
+        for step in model.record.get("tone_steps", [])
+    )

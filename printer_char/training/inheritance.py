@@ -71,12 +71,13 @@ def lessons(parent: Model, targets: Targets, rng: np.random.Generator) -> Target
 
     They lie only where its members agree, so that elsewhere the members go on disagreeing.
     """
-    sheet, ensemble = targets.patches, parent.ensemble
-    drawn = draw_tonals(rng, (_LESSONS, ensemble.channels), faces=True)
+    sheet = targets.patches.take(targets.used)
+    ensemble = parent.ensemble
+    drawn = draw_tonals(rng, (_LESSONS, ensemble.channels), faces=True, mixture=parent.mixture)
     agreed = ensemble.spread(drawn) <= parent.record["cross_validation"]["de00"]["mean"]
     tonals = np.concatenate([parent.printed, sheet.tonals, drawn[agreed]])
     old = functools.partial(_parents_bands, parent, sheet)
-    bands = fit_transfer(old, sheet.tonals, targets.bands)(tonals)
+    bands = fit_transfer(old, sheet.tonals, targets.bands[targets.used])(tonals)
     taught = replace(
         sheet,
         ids=("",) * len(tonals),
@@ -86,4 +87,6 @@ def lessons(parent: Model, targets: Targets, rng: np.random.Generator) -> Target
         spectra=None if sheet.spectra is None else bands,
         alpha=None,
     )
-    return Targets.of(with_alpha_kept(parent, taught), np.full(len(tonals), NO_FOLD))
+    return Targets.of(
+        with_alpha_kept(parent, taught), np.full(len(tonals), NO_FOLD), parent.mixture
+    )

@@ -36,6 +36,7 @@ class Job:
     device: str
     audit_samples: int
     progress: Progress
+    has_filler: bool = False  # A 3D printer, whose white fills what the channels leave of a voxel.
     findings: Findings | None = None  # Given where the patches have been screened before.
 
 

@@ -17,7 +17,9 @@ Advice = Literal["use the update", "keep the parent", "print a full chart"]
 
 # An update must bring the error under the first share of the parent's to be worth keeping. A full
 # chart pays if it would bring the error under the second, and by so much dE00.
-_WORTH_KEEPING, _WORTH_A_CHART, _NOTICEABLE = 0.9, 0.5, 0.5
+_WORTH_KEEPING = 0.9
+_WORTH_A_CHART = 0.5
+_NOTICEABLE = 0.5
 
 
 class Outcome(TypedDict):
@@ -60,7 +62,10 @@ def _advise(before: float, after: float, afresh: float, full_chart: float) -> Ad
 
 
 def outcome_of(model: Model) -> Outcome | None:
-    """How the update that made this model went; None if it was trained afresh."""
+    """How the update that made this model went; None if it was trained afresh.
+
+    It has the dE00 `before` and `after`, the `advice`, and `notes` on what the sheet lacked.
+    """
     return cast(UpdateRecord, model.record).get("update")
 
 

@@ -1,7 +1,7 @@
 """A chart as the networks see it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.weights import tristimulus_weights, white_point
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches
+from printer_char.measurements.splits import NO_FOLD
 from printer_char.model.audit import audit_ensemble
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.networks.layers import Params
@@ -42,11 +43,16 @@ class Targets:
         return len(self.patches.device.channels)
 
     @property
+    def judged(self) -> Bools:
+        """(n,) the patches in use that have a fold."""
+        return np.asarray(self.used & (self.folds != NO_FOLD))
+
+    @property
     def has_alpha(self) -> bool:
         return self.patches.alpha is not None and bool(np.isfinite(self.patches.alpha).any())
 
     @property
-    def _ceiling(self) -> Floats:
+    def ceiling(self) -> Floats:
         """Little reflects more than the substrate, or than white if the chart has no substrate."""
         ink = np.abs(self.patches.tonals - self.patches.device.additive).sum(axis=1)
         brightest = self.bands.max(axis=0).clip(0 if ink.min() < 0.05 else 1)
@@ -55,7 +61,13 @@ class Targets:
 
     def ensemble(self, network: str, params: Params) -> Ensemble:
         arrays = {name: np.asarray(value, np.float32) for name, value in params.items()}
-        return Ensemble(network, self.channels, arrays, self.weights, self._ceiling, self.has_alpha)
+        return Ensemble(network, self.channels, arrays, self.weights, self.ceiling, self.has_alpha)
 
     def audit(self, ensemble: Ensemble, relations: Sequence[Monotonic], samples: int) -> Audit:
-        return audit_ensemble(ensemble, relations, self.patches.device.scale, samples)
+        scale = self.patches.device.scale
+        return audit_ensemble(ensemble, relations, scale, samples, mixture=self.mixture)
+
+    def regrouped(self, members: int) -> "Targets":
+        """With the folds merged so that one of that many members is blind to each."""
+        folds = np.where(self.folds == NO_FOLD, NO_FOLD, self.folds % members)
+        return replace(self, folds=folds) if members > 1 else self

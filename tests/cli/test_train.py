@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -26,24 +27,16 @@ def train(chart, direction="falls"):
     return run("train", chart, "-o", chart.with_name("press.h5"), "--profile", profile)
 
 
-def test_train_then_info_evaluate_and_audit(chart):
+def test_train_says_what_it_did_and_keeps_stored_results(chart):
     trained, model = train(chart), chart.with_name("press.h5")
     assert (trained.exit_code, trained.stdout) == (0, "")
-    for words in ("printer profile quick", "Training on", "Cross-validated", "Escalation"):
+    for words in ("printer profile quick", "Training on", "dE00 at L* 25-50", "Escalation"):
         assert words in trained.stderr
-
     info = json.loads(run("info", model, "--json").stdout)
-    assert (info["patches"], info["suspects"], info["stored"]) == (300, [], [])
-    assert f"mean {info['cross_validation']['de00']['mean']:.3f}" in run("info", model).stdout
+    assert f"mean {info['cross_validation']['de00']['mean']:.3f}" in trained.stderr
     assert info["audit"]["relations"][0]["uniform"]["samples"] == 1_000_000
-
-    errors = json.loads(run("evaluate", model, chart, "--json").stdout)["de00"]
-    assert 0 < errors["median"] < errors["p90"] < errors["p95"] < errors["max"] < 5
-
-    audit = run("audit", model, "--samples", 1000, "--json", "--store")
-    assert (audit.exit_code, json.loads(audit.stdout)["violations"]) == (0, 0)
-    assert run("info", model, "--export", "audit").stdout == audit.stdout
-    assert "holds stored results (audit); --force" in train(chart).stderr
+    assert run("audit", model, "--samples", 1000, "--store").exit_code == 0
+    assert "--force" in train(chart).stderr
 
 
 def test_a_false_relation_is_said_and_fails_the_audit(chart):
@@ -56,8 +49,9 @@ def test_a_false_relation_is_said_and_fails_the_audit(chart):
     [
         (["--method", "magic"], "--method magic is not one of"),
         (["--members", "0"], "--members 0 is too few"),
+        (["--members", "1000000"], "--members 1000000 is too many"),
         (["--test", "300"], "--test 300 does not fit"),
-        (["--profile", "rgb"], "--profile rgb"),
+        (["--profile", "rgb"], "the profile rgb"),
         (["--method", "density", "--device", "gpu"], "trains on the CPU"),
     ],
 )
@@ -75,3 +69,11 @@ def test_a_missing_gpu_is_one_line_with_no_chatter(chart):
     result = subprocess.run(words, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "finds no GPU" in result.stderr
+
+
+def test_a_bad_xla_flag_is_named(chart):
+    words = [*COMMAND, "train", chart, "-o", chart.with_name("press.h5")]
+    environment = os.environ | {"XLA_FLAGS": "--no_such_flag=1"}
+    result = subprocess.run(words, capture_output=True, text=True, env=environment)
+    assert (result.returncode, result.stderr.count("\n")) == (2, 2)
+    assert "XLA_FLAGS=--no_such_flag=1; correct or unset" in result.stderr

@@ -79,3 +79,16 @@ def test_rows_beyond_the_charts_total_ink_are_far_however_near_a_patch():
     tonals = np.array([[0.65, 0.65, 0.65], [0.7, 0.7, 0.7]])
     assert far_from(tonals, printed).tolist() == [False, True]
     assert far_from(1 - tonals, 1 - printed).tolist() == [False, True]  # As RGB values.
+
+
+@pytest.mark.parametrize(("field", "size"), [("lab", (3,)), ("spectra", (31,)), ("alpha", ())])
+def test_the_jacobian_foretells_a_small_move_even_from_a_face(trained, field, size):
+    model, rng = trained("CMYKT"), np.random.default_rng(0)
+    tonals = rng.uniform(-50, 250, (40, 5)).clip(0)
+    moves = rng.uniform(0, 0.1, tonals.shape)
+    slopes = model.jacobian(tonals, of=field)
+    assert slopes.shape == (40, *size, 5)
+    before, after = (getattr(model.predict(at), field) for at in (tonals, tonals + moves))
+    foretold = np.einsum("n...c,nc->n...", slopes, moves)
+    np.testing.assert_allclose(foretold, after - before, atol=0.02 * np.abs(after - before).max())
+    np.testing.assert_allclose(model.jacobian(tonals / 255, of=field, scale=1), 255 * slopes)

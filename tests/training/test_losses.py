@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -23,7 +25,7 @@ def test_numpy_and_the_engine_predict_the_same(trained, method):
     model, rng = trained("CMYKT"), np.random.default_rng(0)
     chosen, patches, params = METHODS[method], model.patches, model.ensemble.params
     if chosen.network != model.ensemble.network:
-        settings = chosen.settings(patches, model.profile.training)
+        settings = chosen.settings(SimpleNamespace(overrides=model.profile.training))
         first = chosen.first_params(patches.tonals, patches.spectra, settings, rng)
         params = {name: np.float32([weights]) for name, weights in first.items()}
     engine, respond = load_engine(), NETWORKS[chosen.network]

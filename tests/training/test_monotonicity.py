@@ -1,20 +1,17 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from printer_char.colorimetry.cielab import xyz_to_lab
-from printer_char.colorimetry.weights import tristimulus_weights
 from printer_char.measurements.splits import assign_folds
-from printer_char.model.audit import audit_ensemble
 from printer_char.model.relations import monotonics
 from printer_char.printer.profile import TrainingSettings
 from printer_char.printer.resolving import resolve_profile
+from printer_char.training.descent.repair import audit_and_repair, audit_state
 from printer_char.training.descent.trainer import Run, Trainer
 from printer_char.training.method import Job
 from printer_char.training.methods import METHODS
 from printer_char.training.progress import Progress
 from printer_char.training.targets import Targets
+from tests.training.faults import with_spectra
 
 RELATION = "L* falls with black"
 
@@ -22,31 +19,36 @@ RELATION = "L* falls with black"
 def with_bronzing(patches, strength):
     """Heavy black over heavy cyan turns lighter again."""
     cyan, black = patches.tonals[:, :1], patches.tonals[:, 3:]
-    spectra = patches.spectra + strength * cyan**4 * black**8
-    weights = tristimulus_weights(patches.wavelengths)
-    return replace(patches, spectra=spectra, lab=xyz_to_lab(spectra @ weights, weights.sum(0)))
+    return with_spectra(patches, patches.spectra + strength * cyan**4 * black**8)
+
+
+def fit(patches, weight, steps):
+    """A trainer, and its state after one run at that weight for the relation."""
+    targets = Targets.of(patches, assign_folds(patches))
+    relations = monotonics(resolve_profile(patches), targets.weights, patches.wavelengths)
+    job = Job(targets, relations, TrainingSettings(members=3), 0, "auto", 1, Progress())
+    trainer = Trainer.of(METHODS["rpdl"], job)
+    weights = trainer.first_weights | {trainer.relation_losses[0]: weight}
+    start = trainer.start(trainer.first_params(0))
+    return trainer, trainer.run(start, weights, Run("", steps, (1, 0), 0))
 
 
 @pytest.mark.parametrize(("weight", "stays"), [(0.0, True), (6.0, False)])
 def test_the_loss_removes_a_planted_reversal_that_stays_without_it(
     simulated_patches, weight, stays
 ):
-    patches = with_bronzing(simulated_patches("CMYK", 600), 0.02)
-    targets = Targets.of(patches, assign_folds(patches))
-    relations = monotonics(resolve_profile(patches), targets.weights, patches.wavelengths)
-    job = Job(targets, relations, TrainingSettings(members=3), 0, "auto", 1, Progress())
-    trainer = Trainer.of(METHODS["rpdl"], job)
-    weights = trainer.first_weights | {trainer.relation_losses[0]: weight}
-    state = trainer.run(trainer.start(trainer.first_params(0)), weights, Run("", 1000, (1, 0), 0))
-    found = audit_ensemble(trainer.ensemble(state), relations, 100, 20_000)
-    assert found["violations"] > 200 if stays else found["violations"] == 0
+    trainer, state = fit(with_bronzing(simulated_patches("CMYK", 600), 0.02), weight, 1000)
+    violations = audit_state(trainer, state, 20_000)["violations"]
+    assert violations > 200 if stays else violations == 0
 
 
-def test_a_slight_reversal_is_repaired(simulated_patches, quick_train):
-    record = quick_train(with_bronzing(simulated_patches("CMYK", 600), 0.007)).record
-    assert record["escalation"][0]["violations"] > 0
-    assert record["audit"]["violations"] == 0
-    assert record["contradictions"] == {}
+def test_a_slight_reversal_is_repaired(simulated_patches):
+    trainer, state = fit(with_bronzing(simulated_patches("CMYK", 600), 0.007), 0.0, 600)
+    assert audit_state(trainer, state, 20_000)["violations"] > 20
+    repaired, report, rungs = audit_and_repair(trainer, state, trainer.first_weights, 0, 20_000)
+    assert report == audit_state(trainer, repaired, 20_000)
+    assert report["violations"] == 0
+    assert (rungs[-1]["repair"], rungs[-1]["kept"], rungs[-1]["relation"]) == (True, True, 0)
 
 
 def test_data_that_contradict_a_relation_end_the_climb_and_are_named(

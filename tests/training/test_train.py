@@ -3,9 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from printer_char.cli.summaries import record_facts
 from printer_char.errors import InputError, TrainingError
+from printer_char.measurements.mixtures import Mixture
+from printer_char.measurements.splits import split_patches
 from printer_char.model.accuracy import compare, evaluate
-from printer_char.printer.profile import Relation
+from printer_char.printer.profile import Relation, TrainingSettings
+from printer_char.printer.profile_file import load_profile
+from printer_char.training.methods import METHODS
+from printer_char.training.train import train
+from tests.training.faults import printed_as, with_readings
 
 PAPER = {"members": 2, "steps": 200, "rung_steps": 5}
 PAPER |= {"monotonicity_samples": 8, "laplacian_samples": 8}
@@ -24,7 +31,9 @@ def test_a_simulated_printer_is_learned_without_reversals(
     accuracy = evaluate(model, simulated_patches(channels, seed=1))
     assert accuracy["de00"]["mean"] < most
     assert accuracy["alpha"]["mean"] < 0.02 if "T" in channels else accuracy["alpha"] is None
-    assert model.audit(20_000, seed=5)["violations"] == 0
+    audit = model.audit(20_000, seed=5)
+    assert (audit["checked"], audit["violations"]) == (True, 0)
+    assert (model.record["suspects"], model.record["tone_steps"]) == ([], [])
 
 
 def test_the_seed_decides_the_model(trained, simulated_patches, quick_train):
@@ -48,7 +57,7 @@ def misread(simulated_patches, quick_train):
     patches = simulated_patches("CMYK", 600)
     rows = np.arange(len(patches))
     rows[[0, 2]], rows[100:112] = (2, 0), rows[100:112][::-1].copy()
-    spoiled = replace(patches.take(rows), tonals=patches.tonals, ids=patches.ids)
+    spoiled = with_readings(patches, rows)
     return quick_train(spoiled, settings={"members": 10}), [0, 2, *range(100, 112)]
 
 
@@ -56,6 +65,9 @@ def test_misreads_are_named_and_do_no_harm(misread, simulated_patches):
     model, rows = misread
     assert model.record["suspect_rows"] == rows
     assert model.record["suspects"] == [model.patches.ids[row] for row in rows]
+    summary = "\n".join("  ".join(fact) for fact in record_facts(model.record))
+    assert "Suspected misreads  14," in summary
+    assert "a reversed strip: the 12 patches from 101 to 112" in summary
     assert compare(model, simulated_patches("CMYK", 600).take(np.array(rows))).de00.mean() < 0.7
 
 
@@ -64,6 +76,10 @@ def test_the_models_own_estimates_hold_on_a_new_chart(misread, simulated_patches
     errors, validation = compare(model, fresh).de00, model.record["cross_validation"]
     assert validation["reliable"]
     assert validation["de00"]["mean"] == pytest.approx(errors.mean(), rel=0.2)
+    assert sum(tone["patches"] for tone in validation["by_lightness"]) == validation["patches"]
+    for tone in validation["by_lightness"][:3]:
+        own = (tone["low"] <= fresh.lab[:, 0]) & (fresh.lab[:, 0] < tone["high"])
+        assert tone["mean"] == pytest.approx(errors[own].mean(), rel=0.3)
     assert 0.85 < np.mean(errors < model.predict(fresh.tonals, scale=1).uncertainty) < 0.95
 
 
@@ -114,23 +130,59 @@ def test_ten_channels(simulated_patches, quick_train):
 
 def test_a_relation_on_a_range_of_bands(simulated_patches, quick_train):
     relation = Relation("reflectance", "red", "rises", (600, 700))
-    audit = quick_train(simulated_patches("RGB"), relations=(relation,)).record["audit"]
-    assert audit["relations"][0]["relation"] == "reflectance at 600-700 nm rises with red"
-    assert audit["violations"] == 0
+    model = quick_train(simulated_patches("RGB"), relations=(relation,))
+    (found,) = model.record["audit"]["relations"]
+    assert found["relation"] == "reflectance at 600-700 nm rises with red"
+    assert found["violations"] == 0
+    opposite = replace(model.profile, relations=(replace(relation, direction="falls"),))
+    assert model.audit(1000, profile=opposite)["relations"][0]["uniform"]["violations"] == 1000
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda tonals: tonals * [1, 0, 1, 1], "M is 0 in every patch"),
-        (lambda tonals: tonals[:, [0, 0, 0, 3]], "always move together"),
-        (lambda tonals: tonals.round(), "too few patches"),
-    ],
-)
-def test_charts_that_cannot_be_learned_are_refused(simulated_patches, quick_train, change, message):
-    patches = simulated_patches("CMYK")
-    with pytest.raises(InputError, match=message):
-        quick_train(replace(patches, tonals=change(patches.tonals)))
+def test_dots_too_small_to_print_are_learned_and_no_patch_is_lost(simulated_patches, quick_train):
+    def flexo(patches):
+        return printed_as(patches, np.where(patches.tonals < 0.1, 0, patches.tonals))
+
+    model = quick_train(flexo(simulated_patches("CMYK", 600)))
+    steps = model.record["tone_steps"]
+    assert [step["channel"] for step in steps] == list("CMYK")
+    assert all(8 <= step["low"] < 10 <= step["high"] <= 11 for step in steps)
+    assert model.record["suspects"] == []
+    ramps = np.concatenate([level * np.eye(4) for level in (0.02, 0.05, 0.08, 0.11, 0.14)])
+    tints = flexo(replace(model.patches.take(np.arange(20)), tonals=ramps))
+    assert compare(model, tints).de00.max() < 1
+    assert (np.diff(model.predict(np.outer(np.arange(200) / 10, [0, 0, 0, 1])).lab[:, 0]) < 0).all()
+
+
+def test_a_mixture_trains_as_it_is_and_is_kept_to(simulated_patches, quick_train):
+    def shares(seed):
+        tonals = Mixture().draw(np.random.default_rng(seed), (300, 4), faces=True).round(2)
+        return printed_as(replace(simulated_patches("CMYK"), tonals=tonals.astype(float)), tonals)
+
+    model = quick_train(shares(0))
+    assert model.mixture == Mixture(1, exact=True)
+    assert evaluate(model, shares(1))["de00"]["mean"] < 0.5
+    with pytest.raises(InputError, match="sum to 100 %, and the tonals 50 50 50 0 do not"):
+        model.predict([50, 50, 50, 0])
+    with pytest.raises(InputError, match="those of patch 1 sum to 0 %"):
+        train(simulated_patches("CMYK"), profile=replace(model.profile, mixture=model.mixture))
+
+
+def test_a_split_brings_its_folds_and_its_test_set(simulated_patches):
+    split = split_patches(simulated_patches("CMYK"), test=30, folds=3, seed=4)
+    profile = replace(load_profile("cmyk"), training=TrainingSettings(hidden_units=8, steps=10))
+    model = train(split, profile=profile, method="density", audit_samples=1)
+    assert (model.ensemble.members, model.folds.tolist()) == (3, split.folds.tolist())
+    assert model.record["test_ids"] == list(split.test.ids)
+    for options, message in (({"members": 4}, "the split has 3"), ({"test": 5}, "its own test")):
+        with pytest.raises(InputError, match=message):
+            train(split, **options)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("setting", [{"steps": 1}, {"steps": 10**9}, {"hidden_units": 10**6}])
+def test_absurd_settings_are_refused(simulated_patches, quick_train, method, setting):
+    with pytest.raises(InputError, match=f"training.{min(setting)} is"):
+        quick_train(simulated_patches("CMYK"), method=method, settings=setting)
 
 
 def test_a_run_that_diverges_gives_no_model(simulated_patches, quick_train):

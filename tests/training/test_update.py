@@ -14,6 +14,7 @@ from printer_char.training.outcome import outcome_of
 from printer_char.training.targets import Targets
 from printer_char.training.transfer import fit_transfer
 from printer_char.training.update import update
+from tests.training.faults import with_readings, with_spectra
 
 
 @pytest.fixture
@@ -60,8 +61,22 @@ def test_an_update_of_an_update_that_finds_no_drift_says_so(bundle, sheet, drift
 
 
 def test_another_printer_needs_a_full_chart(bundle, sheet):
-    swapped = replace(sheet, tonals=sheet.tonals[:, [1, 2, 0, 3]] ** 3)
-    assert outcome_of(quick_update(bundle("CMYK"), swapped))["advice"] == "print a full chart"
+    other = replace(sheet, tonals=sheet.tonals ** [3, 0.4, 2, 0.5])
+    assert outcome_of(quick_update(bundle("CMYK"), other))["advice"] == "print a full chart"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda sheet: replace(sheet, tonals=sheet.tonals[:, [1, 2, 0, 3]]), "swapped"),
+        (lambda sheet: replace(sheet, tonals=1 - sheet.tonals), "the wrong way"),
+        (lambda sheet: with_spectra(sheet, sheet.spectra / 100), "100 times too small"),
+        (lambda sheet: with_readings(sheet, np.arange(80) * 37 % 80), "cannot be right"),
+    ],
+)
+def test_a_sheet_that_cannot_be_right_is_refused(bundle, sheet, change, message):
+    with pytest.raises(InputError, match=message):
+        quick_update(bundle("CMYK"), change(sheet))
 
 
 def test_misreads_are_named_and_not_learned(bundle, sheet):
@@ -69,9 +84,11 @@ def test_misreads_are_named_and_not_learned(bundle, sheet):
     wrong = [2, int(np.flatnonzero(folds == 0)[0]), int(np.flatnonzero(folds == 7)[0])]
     rows = np.arange(len(sheet))
     rows[wrong] = [4, 0, 0]
-    misread = replace(sheet, lab=sheet.lab[rows], spectra=sheet.spectra[rows])
-    model = quick_update(bundle("CMYK"), misread)
-    assert model.record["suspect_rows"] == sorted(wrong)
+    rows[60:] = np.roll(rows[60:], 1)
+    wrong += range(60, 80)
+    model = quick_update(bundle("CMYK"), with_readings(sheet, rows))
+    assert model.record["suspect_rows"] == sorted(set(wrong))
+    assert [run["fault"] for run in model.record["misread_runs"]] == ["slipped"]
     assert compare(model, sheet).de00[wrong].max() < 2
 
 

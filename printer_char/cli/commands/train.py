@@ -7,7 +7,6 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_facts
-from printer_char.cli.outputs import check_output
 from printer_char.cli.reading_options import Reading
 from printer_char.cli.summaries import record_facts
 
@@ -37,6 +36,7 @@ def train(
     from printer_char.cli.progress import shown_progress
     from printer_char.measurements.splits import missing_primaries
     from printer_char.model.bundle import save_model
+    from printer_char.outputs import check_output
     from printer_char.printer.resolving import resolve_profile
     from printer_char.training.train import train as train_model
 
@@ -52,7 +52,7 @@ def train(
     ) as progress:
         model = train_model(
             patches,
-            profile=resolved,
+            profile=profile,
             method=method,
             members=members,
             test=test,

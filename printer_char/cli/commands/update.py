@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_facts, print_json, warn
-from printer_char.cli.outputs import check_output
 from printer_char.cli.reading_options import Reading
 from printer_char.cli.summaries import Facts, record_facts
 
@@ -50,12 +49,13 @@ def update(
       printer-char update press.h5 sixty-patches.txt -o press-june.h5
     """
     from printer_char.cli.progress import shown_progress
-    from printer_char.model.bundle import save_model
+    from printer_char.model.bundle import load_model, save_model
+    from printer_char.outputs import check_output
     from printer_char.training.outcome import outcome_of
     from printer_char.training.update import update as update_model
 
     check_output(output, "model", [model, *reading.inputs(files)], force=force)
-    patches = reading.read(files)
+    patches = reading.read(files, like=load_model(model).patches)
     with shown_progress(f"Read {len(patches)} patches to update {model} with") as progress:
         updated = update_model(model, patches, seed=seed, device=device, progress=progress)
     save_model(updated, output, force=force)

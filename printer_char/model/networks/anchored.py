@@ -9,6 +9,8 @@ CURVE_KNOTS = 12
 # Cost doubles with each channel that mixes. Further channels filter the mix, by Beer's law.
 MIXED_CHANNELS = 7
 
+_FLATTEST = 0.03  # Beside a tone step. A separation needs some slope to follow.
+_CORNER = 0.02  # The part of a voxel over which the end of the filler is rounded off.
 _KNOTS = np.arange(CURVE_KNOTS, dtype=np.float32)[:, None]
 
 
@@ -26,6 +28,18 @@ def tone_curves(xp: Namespace, log_slopes: Tensor, tonals: Tensor) -> Tensor:
     slopes = xp.exp(log_slopes)[:, :, None, :]
     basis = _hat_integral(xp, tonals[..., None, :] * (CURVE_KNOTS - 1) - _KNOTS) - _AT_ZERO
     return xp.matmul(slopes / xp.matmul(slopes, _AREAS), basis)[:, :, 0]
+
+
+def stepped(xp: Namespace, edges: Tensor, shifts: Tensor, tonals: Tensor) -> Tensor:
+    """Straight rising pieces from (0, 0) to (1, 1), which move each of the edges by its shift.
+
+    Both are (members, channels, pieces + 1). A piece without width has no effect.
+    """
+    widths, gains = (ends[..., 1:] - ends[..., :-1] for ends in (edges, shifts))
+    slopes = xp.maximum(1 + gains / xp.maximum(widths, 1e-3), _FLATTEST)[:, :, None, :]
+    widths = widths[..., None]
+    covered = xp.minimum(xp.maximum(tonals[..., None, :] - edges[..., :-1, None], 0.0), widths)
+    return xp.clip(xp.matmul(slopes / xp.matmul(slopes, widths), covered)[:, :, 0], 0.0, 1.0)
 
 
 def demichel_weights(xp: Namespace, coverage: Tensor) -> Tensor:
@@ -47,10 +61,26 @@ def _silu(xp: Namespace, inputs: Tensor) -> Tensor:
     return outputs
 
 
+def _voxel(xp: Namespace, params: Params, tonals: Tensor) -> Tensor:
+    """What a 3D printer's voxel holds: how little white filler is left, and each material's share.
+
+    Where the filler runs out the materials begin to displace one another, and color and alpha turn
+    a corner (Chen and Urban, section 2.1). Learned curves give the amounts, and so find it.
+    """
+    amounts = xp.exp(params["log_volumes"]) * tone_curves(xp, params["amount_curves"], tonals)
+    room = 1 - xp.sum(amounts, axis=1, keepdims=True)
+    filler = (room + xp.sqrt(room * room + _CORNER**2)) / 2
+    shares = amounts / (1 - room + filler)
+    return xp.concatenate([2 * shares, filler, xp.exp(-5 * filler), xp.exp(-25 * filler)], axis=1)
+
+
 def _steering(xp: Namespace, params: Params, tonals: Tensor) -> Tensor:
     # Printers change fastest where a channel is nearly empty or full; the exponentials say where.
     edges = [0.4 * xp.exp(-8 * tonals), 0.4 * xp.exp(8 * (tonals - 1))]
-    hidden = _silu(xp, dense(xp, params["input"], xp.concatenate([3 * tonals - 1.5, *edges], -2)))
+    hidden = dense(xp, params["input"], xp.concatenate([3 * tonals - 1.5, *edges], -2))
+    if "voxel_input" in params:  # Only the models of 3D printers have it.
+        hidden += xp.matmul(params["voxel_input"], _voxel(xp, params, tonals))
+    hidden = _silu(xp, hidden)
     for layer in range(params["hidden"].shape[1]):
         hidden = _silu(xp, dense(xp, params["hidden"][:, layer], hidden))
     return dense(xp, params["output"], hidden)
@@ -58,8 +88,11 @@ def _steering(xp: Namespace, params: Params, tonals: Tensor) -> Tensor:
 
 def respond(xp: Namespace, params: Params, tonals: Tensor) -> tuple[Tensor, Tensor]:
     channels = tonals.shape[-2]
+    if "step_edges" in params:  # Only the models of printers whose tones jump have these.
+        tonals = stepped(xp, params["step_edges"], params["step_shifts"], tonals)
     steering = _steering(xp, params, tonals)
-    spreading, correction = steering[:, :channels], steering[:, channels + 3 :]
+    spreading = steering[:, :channels]
+    correction = steering[:, channels + 3 :]
     gain, contrast, logit = (steering[:, channels + row, None] for row in range(3))
 
     curved = tone_curves(xp, params["curves"], tonals)

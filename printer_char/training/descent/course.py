@@ -45,7 +45,7 @@ def _try_rung(trainer: Trainer, state: State, weights: Weights, seed: int) -> Tr
         audit.sample_slopes(ensemble, monotonic, _SLOPE_SAMPLES, rng, faces=True).violations
         for monotonic in trainer.relations
     ]
-    laplacian = audit.mean_laplacian(ensemble, LAPLACIAN_SAMPLES, rng)
+    laplacian = audit.mean_laplacian(ensemble, LAPLACIAN_SAMPLES, rng, trainer.targets.mixture)
     return Trial(trainer.validation_error(tried), violations, laplacian)
 
 

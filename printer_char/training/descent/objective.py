@@ -7,15 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from printer_char.arrays import Floats, Tensor
-from printer_char.measurements.patches import Patches
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import Monotonic
-from printer_char.printer.profile import TrainingSettings
 from printer_char.training.descent.optimizer import Rule
 from printer_char.training.descent.sampling import Draws
 from printer_char.training.descent.settings import Settings
 from printer_char.training.engine import Engine
-from printer_char.training.method import Method
+from printer_char.training.method import Job, Method
 from printer_char.training.targets import Targets
 
 Losses = tuple[Tensor, list[Tensor]]  # The data's; then each relation's, and the Laplacian's.
@@ -27,7 +25,7 @@ class Descent(Method):
     draws_on_faces: bool  # Whether fresh tonals lie on the cube's faces too.
 
     @abstractmethod
-    def settings(self, patches: Patches, overrides: TrainingSettings) -> Settings: ...
+    def settings(self, job: Job) -> Settings: ...
 
     @abstractmethod
     def first_params(

@@ -96,7 +96,7 @@ def audit_and_repair(
         trial = Trial(
             trainer.validation_error(repaired),
             [each.violations for each in trouble],
-            audit.mean_laplacian(candidate, LAPLACIAN_SAMPLES, rng),
+            audit.mean_laplacian(candidate, LAPLACIAN_SAMPLES, rng, trainer.targets.mixture),
         )
         allowed = within_allowance(trial.validation_de00, lowest)
         rungs += [_repair_rung(loss, weights, trial, allowed) for loss in broken]

@@ -28,6 +28,7 @@ class Settings:
     dropout: float = 0.0
     hidden_units: int = 0
     members: int = MEMBERS
+    has_filler: bool = False
 
     def overridden(self, overrides: TrainingSettings) -> Self:
         given = {name: value for name, value in asdict(overrides).items() if value is not None}

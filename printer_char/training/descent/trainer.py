@@ -65,7 +65,7 @@ class Trainer(Objective):
 
     @classmethod
     def of(cls, method: Descent, job: Job) -> Self:
-        settings = method.settings(job.targets.patches, job.overrides)
+        settings = method.settings(job)
         engine = load_engine(job.device)
         return cls(method, engine, job.targets, settings, job.relations, job.progress)
 

@@ -7,12 +7,10 @@ from types import MappingProxyType
 import numpy as np
 
 from printer_char.arrays import Floats, Tensor
-from printer_char.measurements.patches import Patches
+from printer_char.model.ensemble import Ensemble
 from printer_char.model.networks import anchored
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import band_lightness
-from printer_char.model.suspects import LEAST_MEMBERS, misreads
-from printer_char.printer.profile import TrainingSettings
 from printer_char.training.descent.course import Seeds, descend, loss_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
 from printer_char.training.descent.objective import Descent, Losses, Objective
@@ -23,9 +21,15 @@ from printer_char.training.descent.settings import Settings
 from printer_char.training.descent.trainer import Run, Trainer
 from printer_char.training.escalation import DECAY, Ladder, fewest_violations, lowest_error
 from printer_char.training.method import Fit, Job
-from printer_char.training.screening.findings import Findings
+from printer_char.training.screening.findings import Findings, Step
+from printer_char.training.screening.rough import polynomial_lab
+from printer_char.training.screening.screen import at_a_glance, screen
+from printer_char.training.targets import Targets
 
-_SCREENING_STEPS = 300
+_SCREENING_STEPS = 300  # Too few to learn a wrong reading well.
+_SCREENING_MEMBERS = 3  # At least.
+_FIRST_GROWTH = 1.0
+_NARROWEST_STEP = 0.01
 _DECAY_CEILING = 10  # Times the first weight decay.
 _CURVE_WEIGHT = 0.01
 _SLOPE_STEP = 0.01
@@ -64,14 +68,39 @@ def _primaries(tonals: Floats, bands: Floats) -> Params:
     return params | {"log_primaries": 2 * np.log(fitted.clip(low, high)).T}
 
 
+def with_steps(params: Params, steps: Sequence[Step]) -> Params:
+    """An ensemble's weights, with those added that let it follow `steps`. They start smooth.
+
+    Nothing shows where between its two levels a jump lies, so each member puts it elsewhere.
+    """
+    if not steps or "step_edges" in params:  # An update keeps to its parent's.
+        return params
+    members, channels = params["curves"].shape[:2]
+    most = np.bincount([step.channel for step in steps]).max()
+    edges = np.ones((members, channels, 2 * most + 2), np.float32)
+    edges[..., 0] = 0
+    filled = [1] * channels
+    for channel, low, high in sorted(steps):
+        width = max((high - low) / 2, _NARROWEST_STEP)
+        middles = np.linspace(low + (high - low) / 4, high - (high - low) / 4, members)
+        at = filled[channel]
+        edges[:, channel, at : at + 2] = np.add.outer(middles, [-width / 2, width / 2]).clip(0, 1)
+        filled[channel] += 2
+    return params | {"step_edges": edges, "step_shifts": np.zeros_like(edges)}
+
+
 def _screen(trainer: Trainer, seed: int) -> Findings:
-    targets, patches = trainer.targets, trainer.targets.patches
-    if trainer.settings.members < LEAST_MEMBERS:
-        return Findings(np.zeros(len(patches), bool))
-    blind = trainer.on(replace(targets, used=~patches.is_primary))
-    run = Run("Screening", min(trainer.settings.steps // 2, _SCREENING_STEPS), (1, 0), seed)
-    state = blind.run(blind.start(blind.first_params(seed)), blind.first_weights, run)
-    return Findings(misreads(patches, trainer.ensemble(state)))
+    settings = replace(trainer.settings, members=max(trainer.settings.members, _SCREENING_MEMBERS))
+    run = Run("Screening", _SCREENING_STEPS, (1, 0), seed)
+
+    def short_fit(targets: Targets, steps: Sequence[Step]) -> Ensemble:
+        short = replace(trainer, targets=targets, settings=settings)
+        start = short.start(with_steps(short.first_params(seed), steps))
+        return short.ensemble(short.run(start, short.first_weights, run))
+
+    targets = trainer.targets.regrouped(settings.members)
+    rough_lab = polynomial_lab(targets.patches.tonals, targets.patches.lab)
+    return screen(targets, short_fit, at_a_glance(targets, rough_lab))
 
 
 class Anchored(Descent):
@@ -87,13 +116,18 @@ class Anchored(Descent):
             "log_primaries": Rule(rate=1.5),
             "curves": Rule(rate=2),
             "log_exponent": Rule(rate=2),
+            "voxel_input": Rule(rate=0.5, decay=2, rotated=True),
+            "amount_curves": Rule(rate=2),
+            "log_volumes": Rule(rate=0.2),
+            "step_edges": Rule(rate=0),
+            "step_shifts": Rule(rate=0.25),
         }
     )
 
-    def settings(self, patches: Patches, overrides: TrainingSettings) -> Settings:
+    def settings(self, job: Job) -> Settings:
         """More channels get more units, and more recipes get more steps and less weight decay."""
-        recipes = patches.recipe_count
-        channels = len(patches.device.channels)
+        recipes = job.targets.patches.recipe_count
+        channels = job.targets.channels
         return Settings(
             steps=round(min(max(40 * (recipes * channels) ** 0.5, 2000), 6000)),
             rung_steps=100,
@@ -103,7 +137,8 @@ class Anchored(Descent):
             learning_rate=0.012,
             weight_decay=min(0.3, 0.12 * (150 / recipes) ** 0.7),
             hidden_units=8 * min(max(channels, 4), 6),
-        ).overridden(overrides)
+            has_filler=job.has_filler,
+        ).overridden(job.overrides)
 
     def first_params(
         self, tonals: Floats, bands: Floats, settings: Settings, rng: np.random.Generator
@@ -113,13 +148,22 @@ class Anchored(Descent):
         inputs = 3 * channels
         # Members that start at different frequencies disagree where the chart says nothing.
         frequency = np.exp(rng.uniform(-0.6, 0.6))
-        return _primaries(tonals, bands) | {
+        params = _primaries(tonals, bands) | {
             "input": rng.normal(0, 0.7 * frequency / np.sqrt(inputs), (units, inputs + 1)),
             "hidden": rng.normal(0, 0.7 / np.sqrt(units), (3, units, units + 1)),
             "output": np.zeros((channels + 3 + bands.shape[1], units + 1)),
             "curves": np.zeros((channels, anchored.CURVE_KNOTS)),
             "log_exponent": np.full((1, 1), np.log(2)),
             "primary_logits": np.zeros((1, 2 ** min(channels, anchored.MIXED_CHANNELS))),
+        }
+        if not settings.has_filler:
+            return params
+        # Tonals are spaced for the eye, so a material's amount grows ever faster with them.
+        growth = np.linspace(-_FIRST_GROWTH, _FIRST_GROWTH, anchored.CURVE_KNOTS)
+        return params | {
+            "voxel_input": rng.normal(0, 0.7 / np.sqrt(inputs), (units, channels + 3)),
+            "amount_curves": np.tile(growth, (channels, 1)),
+            "log_volumes": np.zeros((channels, 1)),
         }
 
     def losses(self, objective: Objective, params: Params, draws: Draws) -> Losses:
@@ -151,7 +195,7 @@ class Anchored(Descent):
             priors.append(monotonicity_loss(xp, slopes + _MARGIN * relation.span))
         low, middle, high = (band_lightness(xp, targets.weights, b) for b in bands[1:4])
         priors.append(laplacian_loss(xp, (low + high - 2 * middle) / _CURVATURE_STEP**2))
-        curves = params["curves"]
+        curves = xp.concatenate([params[k] for k in ("curves", "amount_curves") if k in params], 1)
         kinks = curves[..., 2:] - 2 * curves[..., 1:-1] + curves[..., :-2]
         loss = data_loss(xp, targets, draws, bands[0], alpha[0])
         return loss + _CURVE_WEIGHT * xp.sum(kinks * kinks) / channels, priors
@@ -162,7 +206,7 @@ class Anchored(Descent):
         job.progress.start(str(trainer.engine), settings.expected_steps(len(job.relations)))
         seeds = Seeds.of(job.seed)
         findings = job.findings or _screen(trainer, seeds.screening)
-        trainer = trainer.on(replace(job.targets, used=~findings.suspects))
+        trainer = trainer.on(findings.mend(job.targets))
 
         def together(state: State) -> Floats:
             """A small fold would pick its luckiest moment, and flatter the validation."""
@@ -172,7 +216,7 @@ class Anchored(Descent):
             Ladder(DECAY, _DECAY_CEILING * settings.weight_decay, lowest_error),
             *loss_ladders(trainer, relations=fewest_violations, laplacian=lowest_error),
         ]
-        start = trainer.start(trainer.first_params(seeds.first_half))
+        start = trainer.start(with_steps(trainer.first_params(seeds.first_half), findings.steps))
         state, weights, rungs = descend(trainer, start, ladders, (None, together), seeds)
         state, audit, repairs = audit_and_repair(
             trainer, state, weights, seeds.repairs, job.audit_samples

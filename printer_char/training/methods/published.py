@@ -8,11 +8,9 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from printer_char.arrays import Floats, Tensor
-from printer_char.measurements.patches import Patches
 from printer_char.model.networks import pdl
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import Monotonic, band_lightness
-from printer_char.printer.profile import TrainingSettings
 from printer_char.training.descent.course import Seeds, descend, loss_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
 from printer_char.training.descent.objective import Descent, Losses, Objective
@@ -78,8 +76,8 @@ class Published(Descent):
         self.plausible = plausible
         self.rules = {}
 
-    def settings(self, patches: Patches, overrides: TrainingSettings) -> Settings:
-        settings = _SETTINGS.overridden(overrides)
+    def settings(self, job: Job) -> Settings:
+        settings = _SETTINGS.overridden(job.overrides)
         if self.plausible:
             return settings
         return replace(settings, monotonicity_samples=0, laplacian_samples=0)
