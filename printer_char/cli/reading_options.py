@@ -9,15 +9,21 @@ from typer import Option
 
 from printer_char.cli.console import warn
 from printer_char.cli.options import Scale
+from printer_char.errors import InputError
 
 if TYPE_CHECKING:
-    from printer_char.measurements.patches import Patches
+    from printer_char.measurements.patches import Device, Patches
+    from printer_char.measurements.splits import Split
 
 Reference = Annotated[
     Path | None, Option("--reference", metavar="FILE", help="The chart's device values, if apart.")
 ]
 Condition = Annotated[
     str | None, Option("--condition", metavar="M0|M1|M2|M3", help="The readings to use.")
+]
+ReadingScale = Annotated[
+    float | None,
+    Option("--reading-scale", metavar="1|100", help="That of spectra and XYZ, if it is unclear."),
 ]
 Exclude = Annotated[
     list[str] | None,
@@ -35,6 +41,7 @@ class Reading:
     reference: Reference = None
     condition: Condition = None
     scale: Scale = None
+    reading_scale: ReadingScale = None
     exclude: Exclude = None
     replace: Replace = None
 
@@ -42,19 +49,44 @@ class Reading:
         """Every file that is read, for `check_output`."""
         return [*files, self.reference, self.replace]
 
-    def read(self, files: Sequence[Path], like: "Patches | None" = None) -> "Patches":
+    def _excluded(self) -> list[str]:
+        ids = (label.strip() for listed in self.exclude or () for label in listed.split(","))
+        return list(filter(None, ids))
+
+    def read(
+        self,
+        files: Sequence[Path],
+        like: "Patches | Device | None" = None,
+        *,
+        average: bool = False,
+        lightness_only: bool = False,
+    ) -> "Patches":
         """The chart. Its warnings go to standard error."""
         from printer_char.measurements.reading import read_measurements
 
-        ids = (label.strip() for listed in self.exclude or () for label in listed.split(","))
         patches = read_measurements(
             files,
             reference=self.reference,
             condition=self.condition,
             scale=self.scale,
-            exclude=filter(None, ids),
+            reading_scale=self.reading_scale,
+            exclude=self._excluded(),
             replace=self.replace,
             like=like,
+            average=average,
+            lightness_only=lightness_only,
         )
         warn(patches.warnings)
         return patches
+
+    def read_split(self, folder: Path) -> "Split":
+        """What `split` wrote. Its warnings go to standard error."""
+        from printer_char.measurements.splits import read_split
+
+        if self.reference or self.replace or self.reading_scale:
+            raise InputError("give --reference, --replace and --reading-scale to split, not here")
+        split = read_split(
+            folder, condition=self.condition, scale=self.scale, exclude=self._excluded()
+        )
+        warn(split.train.warnings)
+        return split

@@ -18,6 +18,7 @@ _INK_WORDS = {ink.replace(" ", ""): ink for ink in INK_LETTERS.values()} | {
     "lk": "light black", "gray": "light black", "grey": "light black",
     "llk": "light light black", "purple": "violet",
 }  # fmt: skip
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]$|%$")
 _LETTER = re.compile("|".join(INK_LETTERS))
 _LETTERED = re.compile(rf"((?:{_LETTER.pattern})+)[_ \-]({_LETTER.pattern})")
 _NUMBERED = re.compile(
@@ -35,8 +36,24 @@ class Channel:
     family_size: int = 0  # Where the name tells.
 
 
+@dataclass(frozen=True)
+class Device:
+    """How a printer's channels are named and scaled."""
+
+    channels: tuple[str, ...]  # The file's names, in the trade's order: CMYK then the rest; RGB.
+    scale: float  # The device value of a full channel.
+    inks: tuple[str, ...] = ()  # Declared ink names, one a channel ("" if unknown), or none.
+    additive: bool = False  # RGB: full channels leave the substrate bare.
+    ink_limit: float | None = None  # The total in percent, where the file declares one.
+
+
 def without_unit(name: str) -> str:
-    return re.sub(r"[(\[][^()\[\]]*[)\]]$|%$", "", name.strip()).strip(" _")
+    return _UNIT.sub("", name.strip()).strip(" _")
+
+
+def unit_of(name: str) -> str:
+    """What stands in brackets at the end of a column's name, or its percent sign."""
+    return found[0].strip("()[] ") if (found := _UNIT.search(name.strip())) else ""
 
 
 def ink_name(word: str) -> str:
@@ -64,6 +81,19 @@ def parse_channel(name: str) -> Channel | None:
     if name.upper() == "GRAY_K":
         return Channel("GRAY", "black", family_size=1)
     return Channel("", ink) if (ink := ink_name(name)) else None
+
+
+def named_inks(device: Device) -> tuple[str, ...]:
+    """Each channel's ink, as declared or as its name says, or ""."""
+    declared = device.inks or ("",) * len(device.channels)
+    parsed = (parse_channel(name) or Channel("") for name in device.channels)
+    return tuple(ink or channel.ink for ink, channel in zip(declared, parsed, strict=True))
+
+
+def is_in_percent_by_name(device: Device) -> bool:
+    """Inks named as in CGATS, such as CMYK_C or 7CLR_1, which defines them in percent."""
+    parsed = map(parse_channel, device.channels)
+    return not device.additive and all(channel and channel.family_size for channel in parsed)
 
 
 def find_channels(names: Sequence[str]) -> tuple[int, ...]:

@@ -11,8 +11,22 @@ _LABELS = {
     "SAMPLE_NAME": ["SAMPLENAME", "PATCHNAME", "NAME", "COLORNAME", "LABEL", "SAMPLE"],
     "SAMPLE_LOC": ["SAMPLELOC", "LOCATION"],
 }
+# Columns that say for each row what other files say in a keyword.
+_DECLARING = {
+    "ILLUMINANT": ["ILLUMINANT", "ILLUMINANT/OBSERVER", "ILL/OBS", "ILLUMINATIONNAME"],
+    "OBSERVER": ["OBSERVER", "OBSERVERANGLE", "ILLUMINANT/OBSERVER", "ILL/OBS"],
+    "MEASUREMENT_CONDITION": [
+        "MEASUREMENTCONDITION", "MEASUREMENTMODE", "SCANMODE", "CONDITION", "MODE", "FILTER",
+    ],
+    "DEVCALSTD": ["CALIBRATION", "CALIBRATIONSTANDARD", "DEVCALSTD"],
+}  # fmt: skip
+_DATE = ["DATE", "DATETIME", "DATESAVED", "TIMESTAMP", "CREATED"]
+_HEX = ["HEX", "SRGBHEX", "HEXCODE", "HEXCOLOR", "HTML"]
 _LAB = [("LABL", "LABA", "LABB"), ("CIEL", "CIEA", "CIEB"), ("L*", "A*", "B*"), ("L", "A", "B")]
 _XYZ = [("XYZX", "XYZY", "XYZZ"), ("CIEX", "CIEY", "CIEZ"), ("X", "Y", "Z")]
+_LCH = [("LCHL", "LCHC", "LCHH"), ("LABL", "LABC", "LABH"), ("L", "C", "H")]
+_POLAR = re.compile(r"(?<=^[LCH])[*°]?((?<!L)AB)?$")  # C*ab and h° are C and H.
+_SRGB = [("SRGBR", "SRGBG", "SRGBB")]
 _BAND = re.compile(r"(?:SPECTRAL|SPECTRUM|SPEC|REFLECTANCE|R)?(?:NM)?(\d{3,4}(?:[.,]\d+)?)(?:NM)?")
 _PAIRED = ("SPECTRALDEC", "SPECTRALVAL", "SPECTRALPCT")
 
@@ -24,16 +38,28 @@ class Layout:
     labels: dict[str, int]  # By SAMPLE_ID, SAMPLE_NAME and SAMPLE_LOC.
     device: tuple[int, ...]  # In the file's order.
     lab: tuple[int, ...]
+    lch: tuple[int, ...]
+    lightness: tuple[int, ...]  # L*, with or without the rest of a color.
     xyz: tuple[int, ...]
+    srgb: tuple[int, ...]
+    hex: tuple[int, ...]
     alpha: tuple[int, ...]
     bands: tuple[int, ...]
     wavelengths: tuple[float, ...]  # One a band, where the names give them.
     wavelength_columns: tuple[int, ...]  # One a band, where the rows give them.
+    declaring: tuple[tuple[str, int], ...]  # The keyword that each such column stands for.
+    date: tuple[int, ...]
+
+    @property
+    def numbers(self) -> frozenset[int]:
+        """The columns of numbers that we know."""
+        colors = (*self.lab, *self.lch, *self.xyz, *self.srgb, *self.bands)
+        return frozenset((*self.device, *colors, *self.alpha, *self.wavelength_columns))
 
     @property
     def known(self) -> int:
         """How many columns hold values that we know."""
-        return sum(map(len, (self.device, self.lab, self.xyz, self.alpha, self.bands)))
+        return len(self.numbers) + len(self.hex)
 
 
 def key(name: str) -> str:
@@ -48,7 +74,7 @@ def _triple(keys: list[str], spellings: Sequence[tuple[str, ...]]) -> tuple[int,
             starts = (i for i in range(len(keys)) if tuple(keys[i : i + 3]) == names)
             if (start := next(starts, None)) is not None:
                 return start, start + 1, start + 2
-            inks = "C" in keys and "M" in keys and "Y" in names
+            inks = "C" in keys and "M" in keys and ("Y" in names or "C" in names)
             if not inks and all(keys.count(name) == 1 for name in names):
                 return tuple(map(keys.index, names))
     return ()
@@ -63,26 +89,41 @@ def _named_bands(keys: list[str]) -> dict[int, float]:
     return bands if len(set(bands.values())) > (limits.CHANNELS if bare else 2) else {}
 
 
+def _first(keys: list[str], spellings: Sequence[str]) -> tuple[int, ...]:
+    return tuple(keys.index(name) for name in spellings if name in keys)[:1]
+
+
 def find_layout(names: Sequence[str]) -> Layout:
     keys = list(map(key, names))
-    lab, xyz, bands = _triple(keys, _LAB), _triple(keys, _XYZ), _named_bands(keys)
+    polar = [_POLAR.sub("", name) for name in keys]
+    lab = _triple(keys, _LAB)
+    lch = _triple(polar, _LCH)
+    xyz = _triple(keys, _XYZ)
+    bands = _named_bands(keys)
     pairs = [i for i in range(1, len(keys)) if keys[i - 1] == "SPECTRALNM" and keys[i] in _PAIRED]
-    chroma = [i - 1 for i in range(1, len(keys)) if keys[i - 1] == "C" and keys[i] in ("H", "H°")]
-    taken = {*lab, *xyz, *chroma}
-    labels = {
-        label: keys.index(found)
-        for label, spellings in _LABELS.items()
-        if (found := next((name for name in spellings if name in keys), None))
-    }
+    chroma = [i - 1 for i in range(1, len(keys)) if polar[i - 1 : i + 1] == ["C", "H"]]
+    taken = {*lab, *lch, *xyz, *chroma}
+    labels = {label: _first(keys, spellings) for label, spellings in _LABELS.items()}
     return Layout(
-        labels=labels,
+        labels={label: found[0] for label, found in labels.items() if found},
         device=channels.find_channels(["" if i in taken else n for i, n in enumerate(names)]),
         lab=lab,
+        lch=lch,
+        lightness=_first(keys, [spelling[0] for spelling in _LAB]),
         xyz=xyz,
-        alpha=tuple(i for i, name in enumerate(keys) if name in ("ALPHA", "Α")),
+        srgb=_triple(keys, _SRGB),
+        hex=_first(keys, _HEX),
+        alpha=_first(keys, ("ALPHA", "Α")),
         bands=tuple(pairs or bands),
         wavelengths=() if pairs else tuple(bands.values()),
         wavelength_columns=tuple(index - 1 for index in pairs),
+        declaring=tuple(
+            (keyword, keys.index(name))
+            for keyword, spellings in _DECLARING.items()
+            for name in spellings
+            if name in keys
+        ),
+        date=_first(keys, _DATE),
     )
 
 

@@ -36,6 +36,7 @@ QUANTITIES = {
     "xyz": Quantity("XYZ_", "Y = 100 for the perfect diffuser", "XYZ"),
     "srgb": Quantity("SRGB_", "0-255", "RGB"),
     "spectra": Quantity("SPECTRAL_NM", "reflectance factor", "wavelengths"),
+    "alpha_error": Quantity("ALPHA_ERROR", "a difference of alpha"),
     "alpha": Quantity("ALPHA", "0 clear to 1 opaque"),
     "uncertainty": Quantity("UNCERTAINTY", "dE00"),
     "materials": Quantity("MATERIAL_", "share of the mixture", "material"),

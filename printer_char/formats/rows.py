@@ -9,7 +9,7 @@ import numpy as np
 
 from printer_char.arrays import Bools, Floats
 from printer_char.formats import labels
-from printer_char.formats.digits import Bytes, number_cells, text_cells
+from printer_char.formats.text.digits import Bytes, number_cells, text_cells
 
 
 @dataclass(frozen=True)

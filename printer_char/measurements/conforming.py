@@ -2,38 +2,43 @@
 
 from dataclasses import replace
 
+from printer_char.arrays import Floats
 from printer_char.colorimetry.cielab import xyz_to_lab
-from printer_char.colorimetry.weights import Viewing, tristimulus_weights
+from printer_char.colorimetry.weights import D50, Viewing, tristimulus_weights
 from printer_char.errors import InputError
 from printer_char.measurements.channels import match_channels
 from printer_char.measurements.patches import Patches
 
 
-def viewed_under(patches: Patches, viewing: Viewing) -> Patches:
-    """`patches` with their Lab for a model's viewing conditions."""
+def lab_of_spectra(spectra: Floats, wavelengths: Floats, viewing: Viewing = D50) -> Floats:
+    weights = tristimulus_weights(wavelengths, viewing)
+    lab: Floats = xyz_to_lab(spectra @ weights, weights.sum(axis=0))
+    return lab
+
+
+def viewed_under(patches: Patches, viewing: Viewing, called: str = "the model") -> Patches:
+    """`patches` with their Lab for the viewing conditions of what is `called` so in a message."""
     if patches.viewing == viewing:
         return patches
     if patches.spectra is None or patches.wavelengths is None:
         raise InputError(
-            f"the readings are Lab for {patches.viewing}, but the model is for {viewing}"
+            f"the readings are Lab for {patches.viewing}, but {called} is for {viewing}"
         )
-    weights = tristimulus_weights(patches.wavelengths, viewing)
-    lab = xyz_to_lab(patches.spectra @ weights, weights.sum(axis=0))
+    lab = lab_of_spectra(patches.spectra, patches.wavelengths, viewing)
     return replace(patches, lab=lab, viewing=viewing)
 
 
-def conform(patches: Patches, ours: Patches) -> Patches:
+def conform(patches: Patches, ours: Patches, called: str = "the model") -> Patches:
     """Other readings in the terms of `ours`, or a refusal if they are of another quantity."""
-    names = ", ".join(source.name for source in patches.sources)
-    if None not in (ours.condition, patches.condition) and ours.condition != patches.condition:
-        raise InputError(
-            f"{names} was measured under {patches.condition}, and the model under {ours.condition}"
-        )
+    names = ", ".join(source.name for source in patches.sources) or "the sheet"
+    for theirs, own in (patches.condition, ours.condition), (patches.calibration, ours.calibration):
+        if theirs and own and theirs != own:
+            raise InputError(f"{names} was measured under {theirs}, and {called} under {own}")
     order = match_channels(ours.device, patches.device)
     if order is None:
         raise InputError(
             f"{names} has the channels {' '.join(patches.device.channels)}, "
-            f"and the model {' '.join(ours.device.channels)}"
+            f"and {called} {' '.join(ours.device.channels)}"
         )
     reordered = replace(patches, device=ours.device, tonals=patches.tonals[:, order])
-    return viewed_under(reordered, ours.viewing)
+    return viewed_under(reordered, ours.viewing, called)

@@ -7,6 +7,7 @@ import numpy as np
 
 from printer_char.arrays import Bools, Floats, Ints
 from printer_char.colorimetry.weights import D50, Viewing
+from printer_char.formats.channels import Device as Device
 
 
 @dataclass(frozen=True)
@@ -15,22 +16,12 @@ class Source:
 
     name: str
     sha256: str
-
-
-@dataclass(frozen=True)
-class Device:
-    """How a printer's channels are named and scaled."""
-
-    channels: tuple[str, ...]  # The file's names, in the trade's order: CMYK then the rest; RGB.
-    scale: float  # The device value of a full channel.
-    inks: tuple[str, ...] = ()  # Declared ink names, one a channel ("" if unknown), or none.
-    additive: bool = False  # RGB: full channels leave the substrate bare.
-    ink_limit: float | None = None  # The total in percent, where the file declares one.
+    created: str | None = None  # When it was measured, in ISO 8601, if it says so plainly.
 
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """The readings of `n` patches of a printer with `m` channels."""
+    """The readings of `n` patches of a printer with `m` channels. `len` gives `n`."""
 
     device: Device
     ids: tuple[str, ...]
@@ -45,6 +36,8 @@ class Patches:
     sources: tuple[Source, ...] = ()
     decisions: tuple[str, ...] = ()  # What the reader decided, such as each scale.
     warnings: tuple[str, ...] = ()
+    calibration: str | None = None  # The instrument's standard: XRGA, GMDI or XRDI.
+    instrument: str | None = None  # In the file's words.
 
     def __len__(self) -> int:
         return len(self.ids)

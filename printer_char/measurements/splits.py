@@ -1,6 +1,8 @@
 """Test sets and validation folds. Both go by recipe, so that repeats never straddle a split."""
 
 import itertools
+import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,10 +12,18 @@ import numpy as np
 
 from printer_char.arrays import Floats, Ints
 from printer_char.errors import InputError
-from printer_char.files import PathLike, atomic_output, check_output
-from printer_char.formats import rows
+from printer_char.files import PathLike, atomic_output, writing_to
+from printer_char.formats import labels, rows
+from printer_char.formats.format import Content
+from printer_char.formats.sources import open_stream
+from printer_char.formats.table import shown
+from printer_char.formats.text import cells
+from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
+from printer_char.measurements.reading import read_measurements
+from printer_char.measurements.sheets.corrections import without
 from printer_char.measurements.writing import write_patches
+from printer_char.outputs import SPLIT_FILES, check_output
 
 NO_FOLD = -1
 
@@ -30,7 +40,7 @@ class Split:
 def _shuffled_recipes(patches: Patches, recipes: Ints, seed: int) -> Ints:
     """The recipes that may be kept out of training, which are all but the primaries."""
     if seed < 0:
-        raise InputError(f"--seed {seed} is negative")
+        raise InputError(f"`seed={seed}` is negative")
     free = np.setdiff1d(recipes, recipes[patches.is_primary])
     return np.random.default_rng(seed).permutation(free)
 
@@ -38,7 +48,7 @@ def _shuffled_recipes(patches: Patches, recipes: Ints, seed: int) -> Ints:
 def assign_folds(patches: Patches, folds: int = 10, seed: int = 0) -> Ints:
     """(n,) folds from 0, with equally many recipes in each, and -1 for primaries."""
     if folds < 2:
-        raise InputError(f"--folds {folds} is too few; 2 is the least")
+        raise InputError(f"`folds={folds}` is too few; 2 is the least")
     recipes = patches.recipes
     shuffled = _shuffled_recipes(patches, recipes, seed)
     if len(shuffled) < folds:
@@ -62,12 +72,12 @@ def split_patches(
     patches of a smaller one.
     """
     if not 0 < fraction <= 1:
-        raise InputError(f"--fraction {fraction:g} is not above 0 and at most 1")
+        raise InputError(f"`fraction={fraction:g}` is not above 0 and at most 1")
     recipes = patches.recipes
     shuffled = _shuffled_recipes(patches, recipes, seed)
     if test < 0 or (test and test > len(shuffled) - folds):
         raise InputError(
-            f"--test {test} does not fit: there are {len(shuffled)} recipes besides the "
+            f"`test={test}` does not fit: there are {len(shuffled)} recipes besides the "
             f"primaries, and training needs at least {folds} of them"
         )
     unused = shuffled[test + round(fraction * (len(shuffled) - test)) :]
@@ -76,26 +86,75 @@ def split_patches(
     return Split(train, patches.take(tested) if test else None, assign_folds(train, folds, seed))
 
 
-def write_split(split: Split, folder: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+def write_split(
+    split: Split, folder: PathLike, inputs: Iterable[PathLike | None] = (), *, force: bool = False
+) -> None:
     """Write train.csv, test.csv and folds.csv, none of which may be among `inputs`.
 
-    With no test set, test.csv has only its header, so that an earlier one cannot linger.
+    Files of those names are replaced only with `force`. With no test set, test.csv has only its
+    header, so that an earlier one cannot linger.
     """
-    try:
+    check_output(folder, "split", inputs, force=force)
+    with writing_to(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
-    paths, sources = [Path(folder, f"{n}.csv") for n in ("train", "test", "folds")], list(inputs)
-    for path in paths:
-        check_output(path, sources)
     columns = [rows.Field(("SAMPLE_ID",)), rows.Field(("FOLD",))]
     numbers = ["" if fold == NO_FOLD else str(fold) for fold in split.folds]
     listed = rows.encode_rows(rows.CSV, columns, [split.train.ids, numbers])
     with ExitStack() as stack:
-        train, test, folds = (stack.enter_context(atomic_output(path)) for path in paths)
+        train, test, folds = (
+            stack.enter_context(atomic_output(Path(folder, name))) for name in SPLIT_FILES
+        )
         write_patches(split.train, train, "csv")
         write_patches(split.test or split.train.take(np.arange(0)), test, "csv")
         folds.write_bytes(rows.header_row(rows.CSV, columns) + listed)
+
+
+def _rows_of(path: Path) -> list[list[str]]:
+    """Those below the header, of a CSV that we wrote or that a spreadsheet saved again."""
+    with open_stream(path) as (stream, source):
+        lines = Content(stream, source).lines
+        found = [cells.split_line(line) for line in iter(lines.line, "")]
+    return [row for row in found if cells.filled(row)][1:]
+
+
+def _read_folds(path: Path, train: Patches) -> Ints:
+    listed = [[*row, ""] for row in _rows_of(path)]
+    ids = [labels.unguard(row[0]).strip() for row in listed]
+    if tuple(ids) != train.ids:  # The rows may have been sorted, or some taken out of train.csv.
+        if unknown := set(train.ids) - {label for label, n in Counter(ids).items() if n == 1}:
+            raise InputError(
+                f"{path} has no single fold for patch {shown(min(unknown))}; split again"
+            )
+        row_of = dict(zip(ids, listed, strict=True))
+        listed = [row_of[label] for label in train.ids]
+    texts = [row[1].strip() for row in listed]
+    if wrong := [text for text in texts if not re.fullmatch("[0-9]{0,6}", text)]:
+        raise InputError(f"{path}: the fold {shown(wrong[0])} is neither a whole number nor empty")
+    return np.array([int(text) if text else NO_FOLD for text in texts])
+
+
+def read_split(
+    folder: PathLike,
+    *,
+    condition: str | None = None,
+    scale: float | None = None,
+    exclude: Iterable[str] = (),
+) -> Split:
+    """What `write_split` wrote. The options are those of `read_measurements`."""
+    train_path, test_path, folds_path = (Path(folder, name) for name in SPLIT_FILES)
+    if not train_path.is_file() or not folds_path.is_file():
+        raise InputError(f"{folder} lacks train.csv or folds.csv; name files, or a split's folder")
+    train = read_measurements(train_path, condition=condition, scale=scale)
+    folds = _read_folds(folds_path, train)
+    test = None
+    if test_path.is_file() and _rows_of(test_path):
+        test = read_measurements(test_path, condition=condition, scale=train.device.scale)
+        test = conform(test, train, "train.csv")
+    unwanted = {exclude} if isinstance(exclude, str) else set(exclude)
+    in_test = unwanted & set(test.ids if test else ())
+    kept = without(train, unwanted - (in_test - set(train.ids)))
+    folds = folds[[label not in unwanted for label in train.ids]]
+    return Split(kept, without(test, in_test) if test else None, folds)
 
 
 def missing_primaries(patches: Patches) -> Floats:

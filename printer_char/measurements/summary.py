@@ -6,7 +6,7 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.colorimetry.difference import delta_e00
-from printer_char.measurements.channels import named_inks
+from printer_char.formats.channels import named_inks
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import missing_primaries
 
@@ -25,6 +25,7 @@ class Summary:
     wavelengths: tuple[float, float] | None  # The first and the last, in nm.
     alpha_patches: int
     condition: str | None
+    calibration: str | None
     viewing: str
     repeated_recipes: int
     repeat_mean: float | None
@@ -43,7 +44,8 @@ def _repeat_differences(patches: Patches) -> Floats:
     """dE00 between the pairs of patches that share a recipe."""
     labels = patches.recipes
     order = np.argsort(labels, kind="stable")
-    recipes, lab = labels[order], patches.lab[order]
+    recipes = labels[order]
+    lab = patches.lab[order]
     differences = [np.empty(0)]
     for gap in range(1, _MOST_PARTNERS + 1):
         first = np.flatnonzero(recipes[gap:] == recipes[:-gap])
@@ -64,9 +66,13 @@ def substrate_lab(patches: Patches) -> Floats | None:
 
 
 def summarize(patches: Patches) -> Summary:
-    device, nm = patches.device, patches.wavelengths
-    counts, repeats = np.bincount(patches.recipes), _repeat_differences(patches)
-    missing, substrate = missing_primaries(patches), substrate_lab(patches)
+    """What `ingest` prints of a chart: its device, readings, repeats, primaries and extremes."""
+    device = patches.device
+    nm = patches.wavelengths
+    counts = np.bincount(patches.recipes)
+    repeats = _repeat_differences(patches)
+    missing = missing_primaries(patches)
+    substrate = substrate_lab(patches)
     darkest = int(patches.lab[:, 0].argmin())
     total_ink = round(100 * float(patches.tonals.sum(axis=1).max()), 2)
     return Summary(
@@ -78,6 +84,7 @@ def summarize(patches: Patches) -> Summary:
         wavelengths=None if nm is None else (float(nm[0]), float(nm[-1])),
         alpha_patches=0 if patches.alpha is None else int(np.isfinite(patches.alpha).sum()),
         condition=patches.condition,
+        calibration=patches.calibration,
         viewing=str(patches.viewing),
         repeated_recipes=int((counts > 1).sum()),
         repeat_mean=round(float(repeats.mean()), 4) if len(repeats) else None,

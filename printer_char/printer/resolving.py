@@ -16,13 +16,22 @@ from printer_char.printer.profile_file import SHIPPED, checked, is_shipped, load
 __all__ = ["load_profile", "resolve_profile"]
 
 
+def _generic_relations(patches: Patches, inks: tuple[str, ...]) -> tuple[Relation, ...]:
+    """Black darkens. So does any ink alone, unless it is lighter than its substrate."""
+    if len(inks) > 1:
+        return (Relation("lightness", "black"),) if "black" in inks else ()
+    tonals = patches.tonals[:, 0]
+    lightens = (tonals - tonals.mean()) @ patches.lab[:, 0] > 0
+    return (Relation("lightness", inks[0], "rises" if lightens else "falls"),)
+
+
 def _choose(patches: Patches) -> PrinterProfile:
     inks = identify_inks(patches)
     for profile in map(load_profile, SHIPPED):
         same_kind = (profile.kind == "rgb") == patches.device.additive
         if same_kind and set(profile.channels) == set(inks):
             return replace(profile, channels=inks)
-    relations = (Relation("lightness", "black"),) if "black" in inks else ()
+    relations = _generic_relations(patches, inks)
     mixture = find_mixture(patches.device, patches.tonals)
     solid_material = patches.alpha is not None or (mixture is not None and mixture.exact)
     return PrinterProfile("generic", inks, relations, "3d" if solid_material else "inks")

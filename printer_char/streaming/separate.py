@@ -1,75 +1,140 @@
 """Separating a list of colors as a stream, in constant memory."""
 
-from dataclasses import dataclass, replace
-from typing import IO, Unpack
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Unpack
 
+import numpy as np
+
+from printer_char.arrays import Floats
 from printer_char.errors import InputError
 from printer_char.files import PathLike
-from printer_char.formats.rows import Field
-from printer_char.measurements import fields
+from printer_char.formats import fields as columns
+from printer_char.formats.catalog import output_format
+from printer_char.formats.format import Destination
+from printer_char.formats.table import shown
 from printer_char.measurements.lists import Notify, open_list
-from printer_char.measurements.writing import TableSpec, choose_format, open_table
-from printer_char.model.coverage import far_from
+from printer_char.measurements.sheets.decoding import Given
+from printer_char.measurements.writing import open_table
 from printer_char.model.model import Model
-from printer_char.separation.separate import Inking, Separator
-from printer_char.streaming.predict import device_with_inks
-from printer_char.streaming.targets import read_targets
+from printer_char.outputs import check_output
+from printer_char.separation.separate import Inking, Separation, Separator
+from printer_char.streaming import tables
+from printer_char.streaming.tables import Streamed
+from printer_char.streaming.targets import TargetReader, Targets
 from printer_char.threads import one_blas_thread
 
-MISSED = 1.0  # In dE00.
-_SPECTRAL_RMSE = Field(("SPECTRAL_RMSE",), 5)
+MISSED = 1.0  # In dE00: about the least that shows, side by side.
+_MOST_NAMED = 5
 
 
 @dataclass
-class Separated:
-    rows: int = 0
-    missed_rows: int = 0  # Those left more than `MISSED` from their color.
-    far_rows: int = 0  # Those whose tonals are far from every printed patch.
+class Separated(Streamed):
+    """Counts of the rows that were written, and the colors that were missed by most."""
+
+    missed_rows: int = 0  # Those left more than the tolerance from their color.
+    worst: list[tuple[float, str]] = field(default_factory=list)  # Each one's dE00 and name.
+
+    def note_misses(self, targets: Targets, de00: Floats, tolerance: float) -> None:
+        missed = np.flatnonzero(de00 > tolerance)
+        self.missed_rows += len(missed)
+        worst = missed[np.argsort(-de00[missed])[:_MOST_NAMED]]
+        named = [(float(de00[row]), _name(targets, row)) for row in worst]
+        self.worst = heapq.nlargest(_MOST_NAMED, [*self.worst, *named])
+
+
+def _name(targets: Targets, row: int) -> str:
+    labels = (texts[row] for texts in reversed(targets.labels.values()))
+    label = next(filter(None, labels), "")
+    return shown(label) if label else f"{targets.block.table.row_name} {targets.block.lines[row]}"
+
+
+def _values(model: Model, found: Separation, tonals: Floats, names: Sequence[str]) -> list[Floats]:
+    """Lab and alpha are the solver's own, so that they agree with its errors to the last digit."""
+    reached = {"lab": found.lab, "alpha": found.alpha}
+    prediction = model.predict(tonals, scale=1)
+    return [
+        own if (own := reached.get(name)) is not None else tables.FIELDS[name].values(prediction)
+        for name in names
+    ]
+
+
+def _errors(found: Separation, targets: Targets) -> list[Floats]:
+    errors = [found.de00]
+    if targets.alpha is not None and found.alpha is not None:
+        errors.append(np.abs(found.alpha - targets.alpha))
+    return errors if found.spectral_rmse is None else [*errors, found.spectral_rmse]
+
+
+def _check(model: Model, match: str, colors: str | None, tolerance: float) -> None:
+    if match not in ("lab", "spectrum"):
+        raise InputError(f"`match={match}` is neither lab nor spectrum")
+    if match == "spectrum" and model.wavelengths is None:
+        raise InputError("the model was trained on Lab alone; leave out `match=spectrum`")
+    if match == "spectrum" and colors not in (None, "spectrum"):
+        raise InputError(f"`match=spectrum` needs spectra, not `colors={colors}`")
+    if not 0 < tolerance < np.inf:
+        raise InputError(f"`tolerance={tolerance:g}` is not a dE00 above 0")
 
 
 @one_blas_thread()
 def separate_list(
     model: Model,
     source: PathLike,
-    output: PathLike | IO[bytes] | None = None,
+    output: Destination = None,
     *,
     match: str = "lab",
+    colors: str | None = None,
+    fields: Sequence[str] | str | None = None,
     format: str | None = None,
+    scale: float | None = None,
+    reading_scale: float | None = None,
+    tolerance: float = MISSED,
+    force: bool = False,
     notify: Notify = lambda _: None,
     **inking: Unpack[Inking],
 ) -> Separated:
     """Separate the colors in `source` ("-" is standard input), and write tonals and what they give.
 
-    `output` is standard output by default. `match` is "lab" or "spectrum".
+    `match` is "lab" or "spectrum". `colors` says how the list gives them, where its header does
+    not: lab, spectrum, xyz or lch, which are absolute, or srgb or hex, whose white is the
+    substrate. `scale` is that of sRGB, by default 255, and `reading_scale` 1 or 100 for spectra and
+    XYZ. A color that is left more than `tolerance` dE00 away counts as missed. The other arguments
+    are those of `predict_list` and `Separator`.
     """
-    if match not in ("lab", "spectrum"):
-        raise InputError(f"--match {match} is neither lab nor spectrum")
+    _check(model, match, colors, tolerance)
     spectral = match == "spectrum"
-    if spectral and model.wavelengths is None:
-        raise InputError("the model was trained on Lab alone; leave out --match spectrum")
-    format, separator = choose_format(output, format), Separator(model, **inking)
-    if format == "ti1":
-        raise InputError("a .ti1 holds no colors reached; write a .ti3")
-    answer, counts = separator.match_spectra if spectral else separator.separate, Separated()
-    with open_list(source, notify) as listed:
-        blocks = read_targets(listed, model, spectral, notify)
+    given = Given(scale, reading_scale)
+    chosen = output_format(output, format, "separations")
+    usual = ["lab", *["alpha"] * model.has_alpha]
+    names = tables.choose_fields(model, usual if fields is None else fields, chosen)
+    check_output(output, "separations", [source], force=force, model=model)
+    separator = Separator(model, **inking)
+    answer = separator.match_spectra if spectral else separator.separate
+    done = Separated()
+    with open_list(source, notify, model.patches.condition) as listed:
+        reader = TargetReader(listed, model, "spectrum" if spectral else colors, given, notify)
         notify(f"ink limit: {separator.ink_limit}")
-        alpha, rmse = [fields.ALPHA] * model.has_alpha, [_SPECTRAL_RMSE] * spectral
-        spec = TableSpec(
-            device=replace(device_with_inks(model), ink_limit=separator.ink_limit.percent),
-            fields=[fields.LAB, *alpha, fields.DE00, *rmse],
-            labels=list(listed.labels),
-            viewing=model.profile.viewing,
-            condition=model.patches.condition,
-            description="Separations by a model, not measurements",
+        spec = tables.table_for(model, "separations", names, list(listed.labels))
+        errors = [columns.DE00, *[columns.ALPHA_ERROR] * reader.has_alpha]
+        spec = replace(
+            spec,
+            device=replace(spec.device, ink_limit=separator.ink_limit.percent),
+            fields=[*spec.fields, *errors, *[columns.SPECTRAL_RMSE] * spectral],
         )
-        with open_table(output, spec, format) as writer:
-            for targets in blocks:
+        with open_table(output, spec, chosen.name) as writer:
+            for targets in reader.blocks(spectral=spectral):
                 found = answer(targets.values, targets.alpha)
-                tonals = found.tonals / model.device.scale
-                values = found.lab, found.alpha, found.de00, found.spectral_rmse
-                writer.write(targets.labels, tonals, [v for v in values if v is not None])
-                counts.rows += len(tonals)
-                counts.missed_rows += int((found.de00 > MISSED).sum())
-                counts.far_rows += int(far_from(tonals, model.printed).sum())
-    return counts
+                tonals = (found.tonals / model.device.scale).clip(0, 1)
+                values = [*_values(model, found, tonals, names), *_errors(found, targets)]
+                writer.write(targets.labels, tonals, values)
+                done.add(Streamed.of(model, tonals))
+                done.note_misses(targets, found.de00, tolerance)
+    if done.missed_rows:
+        worst = ", ".join(f"{name} by {de00:.1f}" for de00, name in done.worst)
+        missed = f"{done.missed_rows:,} of {done.rows:,} colors"
+        notify(f"{missed} are missed by over {tolerance:g} dE00: {worst}")
+    for caution in done.cautions(model):
+        notify(caution)
+    return done

@@ -1,7 +1,9 @@
 """`ingest` and `split`."""
 
 import csv
+import filecmp
 import json
+import shutil
 
 import pytest
 
@@ -56,5 +58,15 @@ def test_split_writes_three_tables_and_never_over_its_input(chart):
 
 def test_a_split_with_no_test_set_leaves_no_old_one(chart):
     run("split", chart, "-o", "parts", "--test", 20)
-    run("split", chart, "-o", "parts")
+    assert "--force" in run("split", chart, "-o", "parts").stderr
+    run("split", chart, "-o", "parts", "--force")
     assert (chart.parent / "parts/test.csv").read_text().count("\n") == 1
+
+
+def test_a_sheet_is_not_lost_to_a_forgotten_output_name(chart):
+    second = shutil.copy(chart, "second.txt")
+    assert (run("ingest", "-o", second, chart).exit_code, filecmp.cmp(chart, second)) == (2, True)
+
+
+def test_ingest_averages_repeated_sheets(chart):
+    assert json.loads(run("ingest", chart, chart, "--average", "--json").stdout)["patches"] == 81

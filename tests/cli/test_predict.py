@@ -1,23 +1,23 @@
 import csv
+import io
 import json
+import re
 import shutil
 import subprocess
 import sys
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pytest
 
-from printer_char.colorimetry.weights import Viewing, tristimulus_weights
+from printer_char.colorimetry.weights import Viewing
+from printer_char.errors import InputError
 from printer_char.measurements.reading import read_measurements
 from printer_char.model.bundle import export_result, load_model, save_model
-from printer_char.model.ensemble import Ensemble
-from printer_char.model.model import Model
-from printer_char.model.networks.anchored import CURVE_KNOTS
-from printer_char.model.record import Record
-from printer_char.printer.resolving import resolve_profile
+from printer_char.streaming.predict import predict_list
 from tests.cli.shell import COMMAND, run
-from tests.measurements.charts import BANDS, NM, simulated_chart
+from tests.measurements.charts import save
 
 LIST = 'Name,T,K,Y,M,C\n=1+1,0,0,0,0,255\n"a ""b"", c",12.5,20,30,40,50\n'
 TONALS = [[255, 0, 0, 0, 0], [50, 40, 30, 20, 12.5]]
@@ -25,24 +25,8 @@ PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subproce
 
 
 @pytest.fixture(scope="module")
-def bundle(tmp_path_factory):
-    """An untrained model that mixes the primaries of a simulated chart."""
-    chart = simulated_chart("CMYKT", levels=2, scale=255, alpha=np.ones(32))
-    primaries = chart.spectra[np.argsort(chart.tonals @ 2 ** np.arange(5))]
-    member = {
-        "input": np.zeros((2, 16)),
-        "hidden": np.zeros((1, 2, 3)),
-        "output": np.zeros((8 + len(NM), 3)),
-        "curves": np.zeros((5, CURVE_KNOTS)),
-        "log_exponent": np.zeros((1, 1)),
-        "log_primaries": np.log(primaries.T),
-        "primary_logits": np.linspace(1, -1, 32)[None],
-    }
-    params = {name: np.float32([value, value]) for name, value in member.items()}
-    ensemble = Ensemble("anchored", 5, params, tristimulus_weights(NM), np.ones(len(NM)), True)
-    record = dict.fromkeys(Record.__required_keys__) | {"calibration": {"scale": 2, "floor": 0.3}}
-    path = tmp_path_factory.mktemp("model") / "model.h5"
-    save_model(Model(ensemble, chart, np.full(32, -1), resolve_profile(chart), record), path)
+def bundle(trained, tmp_path_factory):
+    save_model(trained("CMYKT"), path := tmp_path_factory.mktemp("model") / "model.h5")
     return path
 
 
@@ -52,7 +36,8 @@ def table(text):
 
 def test_the_default_table(bundle):
     rows = table(run("predict", bundle, stdin=LIST).stdout)
-    assert list(rows[0]) == ["SAMPLE_NAME", *"CMYKT", "LAB_L", "LAB_A", "LAB_B", "ALPHA", *BANDS]
+    bands = [f"SPECTRAL_NM{nm:g}" for nm in load_model(bundle).wavelengths]
+    assert list(rows[0]) == ["SAMPLE_NAME", *"CMYKT", "LAB_L", "LAB_A", "LAB_B", "ALPHA", *bands]
     assert [row["SAMPLE_NAME"] for row in rows] == ["'=1+1", 'a "b", c']
     expected = load_model(bundle).predict(TONALS)
     np.testing.assert_allclose(
@@ -68,7 +53,9 @@ def test_every_other_field_under_another_light(bundle):
     expected = load_model(bundle).predict([51, 0, 0, 0, 0], viewing=Viewing("A", 10))
     assert row["XYZ_Z"] == pytest.approx(expected.xyz[0, 2], abs=1e-4)
     assert row["SRGB_R"] == pytest.approx(255 * expected.srgb[0, 0], abs=1e-3)
-    assert (row["UNCERTAINTY"], row["MATERIAL_CYAN"], row["MATERIAL_WHITE"]) == (0.6, 0.2, 0.8)
+    assert row["UNCERTAINTY"] == pytest.approx(expected.uncertainty[0], abs=1e-4)
+    assert (row["MATERIAL_CYAN"], row["MATERIAL_WHITE"]) == (0.2, 0.8)
+    assert (row["ILLUMINANT"], row["OBSERVER"]) == ("A", "10")
 
 
 @pytest.mark.parametrize("ending", ["csv", "tsv", "txt", "ti3", "jsonl"])
@@ -90,7 +77,9 @@ def test_many_blocks_keep_their_order_and_far_rows_are_counted(bundle):
     rows = np.loadtxt(result.stdout.split("BEGIN_DATA\n")[1].splitlines()[:-1])
     np.testing.assert_array_equal(rows[:, :6], np.c_[1:30_001, tonals])
     assert "NUMBER_OF_SETS 30000\n" in result.stdout
-    assert f"{load_model(bundle).predict(tonals).far.sum():,} of 30,000 rows" in result.stderr
+    counts = re.findall(r"([\d,]+) of 30,000 rows lie", result.stderr)
+    far = load_model(bundle).predict(tonals).far.sum()
+    assert sum(int(count.replace(",", "")) for count in counts) == far > 0
 
 
 @pytest.mark.parametrize(
@@ -128,11 +117,46 @@ def test_a_stored_result_is_replaced_only_by_force(bundle, tmp_path):
     assert b"".join(export_result(own, "spots")) == printed
 
 
+def test_predictions_go_to_hdf5_and_their_tonals_come_back(bundle, tmp_path):
+    output = tmp_path / "out.h5"
+    for _ in range(2):  # Its own output is replaced without force.
+        assert run("predict", bundle, "-o", output, stdin=LIST).exit_code == 0
+    with h5py.File(output) as file:
+        np.testing.assert_allclose(file["tonals"], TONALS)
+        np.testing.assert_allclose(
+            file["spectra"], load_model(bundle).predict(TONALS).spectra, atol=1e-6
+        )
+    assert run("predict", bundle, output).stdout == run("predict", bundle, stdin=LIST).stdout
+    assert "standard output" in run("predict", bundle, "--format", "hdf5", stdin=LIST).stderr
+
+
+def test_tonals_come_from_a_users_own_hdf5(bundle, tmp_path):
+    with h5py.File(tmp_path / "own.h5", "w") as file:
+        file["tonals"] = np.array(TONALS) / 255
+        file["ids"] = ["a", "b"]
+        file["tonals"].attrs["full_scale"] = 1
+    rows = table(run("predict", bundle, tmp_path / "own.h5").stdout)
+    assert [(row["SAMPLE_ID"], row["C"]) for row in rows] == [("a", "255"), ("b", "50")]
+
+
+def test_rows_beyond_the_charts_ink_are_counted_and_those_off_a_mixture_refused(trained, tmp_path):
+    model = trained("CMYK")
+    light = replace(model, patches=model.patches.take(model.patches.tonals.sum(axis=1) <= 2))
+    listed = save(tmp_path, "C,M,Y,K\n50,50,0,0\n100,100,100,0\n")
+    notes = []
+    assert predict_list(light, listed, io.BytesIO(), notify=notes.append).beyond_rows == 1
+    assert notes[0].startswith("1 of 2 rows lie beyond the chart's total ink of 200 %")
+    shares = np.random.default_rng(0).dirichlet(np.ones(4), len(model.patches))
+    mixer = replace(model, patches=replace(model.patches, tonals=shares))
+    with pytest.raises(InputError, match="line 3: the sum is 300 %, but on this printer"):
+        predict_list(mixer, listed, io.BytesIO())
+
+
 def test_a_line_is_answered_at_once_and_a_closed_pipe_ends_the_run_quietly(bundle):
     with subprocess.Popen([*COMMAND, "predict", bundle], bufsize=0, **PIPES) as process:
         process.stdin.write(b"C,M,Y,K,T\n0,0,0,0,0\n")
         assert process.stdout.readline().startswith(b"C,M,Y,K,T,LAB_L")
-        assert process.stdout.readline().startswith(b"0,0,0,0,0,93.8")
+        assert process.stdout.readline().startswith(b"0,0,0,0,0,")
         process.stdin.write(b"0,0,0,255,0\n")
         assert process.stdout.readline().startswith(b"0,0,0,255,0,")
         process.stdout.close()

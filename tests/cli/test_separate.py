@@ -1,11 +1,17 @@
 import csv
 import io
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from printer_char.icc import output_profile as icc
+from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
+from printer_char.measurements.lists import open_list
+from printer_char.measurements.sheets.decoding import Given
+from printer_char.streaming.targets import TargetReader
 from tests.cli.shell import run
+from tests.measurements.charts import cgats, save
 
 
 def table(result):
@@ -20,8 +26,8 @@ def test_a_bare_color_is_separated_and_the_limit_is_stated(bundle):
     assert " ".join(inside) == "C M Y K LAB_L LAB_A LAB_B DE00"
     assert float(inside["DE00"]) < 0.01 < 1 < float(outside["DE00"])
     assert "no header: reading L* a* b*" in result.stderr
-    assert "% (the lowest total within 0.5 L* of the darkest color)" in result.stderr
-    assert "1 of 2 colors are missed" in result.stderr
+    assert re.search(r"ink limit: [\d.]+ % \(.+\)", result.stderr)
+    assert "1 of 2 colors are missed by over 1 dE00: line 2 by" in result.stderr
 
 
 def test_predictions_go_back_with_their_names_and_alpha(bundle):
@@ -32,6 +38,11 @@ def test_predictions_go_back_with_their_names_and_alpha(bundle):
     assert found["SAMPLE_ID"] == "007"
     assert float(found["ALPHA"]) == pytest.approx(float(wanted["ALPHA"]), abs=0.002)
     assert float(found["T"]) > 100
+    (found,) = table(run("separate", model, "--fix", "T=0", stdin=predicted.stdout))
+    missed_by = abs(float(found["ALPHA"]) - float(wanted["ALPHA"]))
+    assert list(found)[-2:] == ["DE00", "ALPHA_ERROR"]
+    assert float(found["ALPHA_ERROR"]) == pytest.approx(missed_by, abs=2e-5)
+    assert missed_by > 0.05
 
 
 @pytest.mark.parametrize("format", ["csv", "ti3"])
@@ -59,10 +70,16 @@ def test_spectra_alone_are_matched_in_lab(bundle):
     ("words", "text", "message"),
     [
         ((), "50 0\n", "2 values a row; give L* a* b*"),
-        ((), "L,a,b\n500,0,0\n", "line 2, column L: '500' is out of range"),
+        ((), "L,a,b\n500,0,0\n", "line 2, column L: 500 is out of range"),
         ((), "C,M,Y,K\n1,2,3,4\n", "no columns LAB_L LAB_A LAB_B"),
         (("--match", "spectrum"), "L,a,b\n50,0,0\n", "no columns SPECTRAL_NM400"),
         (("--match", "hue"), "50 0 0\n", "neither lab nor spectrum"),
+        ((), "NAME,HEX\nsky,80\n", "line 2, column HEX: '80' is not a color"),
+        ((), "R,G,B\n0.5,0.2,0.1\n", "--scale 1"),
+        ((), "L,a,b,ILLUMINANT\n50,0,0,A\n", "has Lab for A/2°"),
+        (("--colors", "hsv"), "50 0 0\n", "--colors hsv is not one of"),
+        (("--tolerance", "-1"), "50 0 0\n", "--tolerance -1"),
+        (("--fields", "alpha"), "50 0 0\n", "no alpha"),
         (("--fix", "K"), "50 0 0\n", "give CHANNEL=VALUE"),
         (("--max-ink", "K=5", "--max-ink", "K=6"), "50 0 0\n", "names K twice"),
         (
@@ -86,14 +103,61 @@ def test_the_model_is_never_overwritten(bundle, command):
     assert model.read_bytes() == before
 
 
-def test_icc_writes_a_profile_and_says_what_it_is(bundle, tmp_path, monkeypatch):
-    monkeypatch.setattr(icc, "_COLORIMETRIC_NODES", 9)
-    monkeypatch.setattr(icc, "_MAPPED_NODES", 9)
-    output = tmp_path / "press.icc"
-    result = run("icc", bundle("CMYK"), "-o", output, "--ink-limit", 280, "--icc-version", 4)
+def targets(model, folder, text, colors=None):
+    with open_list(save(folder, text)) as listed:
+        reader = TargetReader(listed, model, colors, Given(), print)
+        return np.concatenate([block.values for block in reader.blocks(spectral=False)])
 
-    assert result.stderr.splitlines() == [
-        "ink limit: 280 % (as asked)",
-        f"Wrote {output}: version 4, CMYK (cyan, magenta, yellow, black)",
-    ]
-    assert output.read_bytes()[8:24] == b"\x04\x30\0\0prtrCMYKLab "
+
+@pytest.mark.parametrize(
+    ("text", "colors"),
+    [
+        ("#CC6633\n#FFF\n", None),
+        ("brick #cc6633\n# a comment\npaper #ffffff\n", None),
+        ("brick;#cc6633\npaper;#ffffff\n", None),
+        ("HEX\n#CC6633\nFFFFFF\n", None),
+        ("Hex,Name\n#CC6633,brick\n#FFFFFF,paper\n", None),
+        ("Name,B,G,R\nbrick,51,102,204\npaper,255,255,255\n", None),
+        ("sRGB R,sRGB G,sRGB B\n80%,40%,20%\n100%,100%,100%\n", None),
+        ("204 102 51\n255 255 255\n", "srgb"),
+    ],
+)
+def test_srgb_is_relative_to_the_substrate(trained, tmp_path, text, colors):
+    model = trained("CMYK")
+    paper = model.predict([0, 0, 0, 0]).lab[0]
+    brick, white = lab_to_xyz(targets(model, tmp_path, text, colors), np.ones(3))
+    np.testing.assert_allclose(white, lab_to_xyz(paper, np.ones(3)), atol=1e-6)
+    # What Little CMS makes of this color, from sRGB to Lab.
+    np.testing.assert_allclose(xyz_to_lab(brick, white), [55.24, 38.83, 47.01], atol=0.05)
+
+
+def test_lch_xyz_and_paired_spectra_are_absolute(trained, tmp_path):
+    model = trained("CMYK")
+    pairs = [cell for nm in range(400, 701, 10) for cell in (nm, 18.4187)]
+    for text, lab in [
+        ("L*,C*,h\n50,20,270\n", [50, 0, -20]),
+        ("X,Y,Z\n17.7597,18.4187,15.1993\n", [50, 0, 0]),
+        (cgats(["SPECTRAL_NM", "SPECTRAL_PCT"] * 31, [pairs]), [50, 0, 0]),
+    ]:
+        np.testing.assert_allclose(targets(model, tmp_path, text), [lab], atol=0.02)
+
+
+def test_a_lone_spectrum_takes_the_scale_on_which_the_printer_makes_its_like(trained, tmp_path):
+    model = trained("CMYK")
+    names = [f"nm{nm:g}" for nm in model.wavelengths]
+    black, paper = model.patches.spectra[model.patches.lab[:, 0].argsort()[[0, -1]]]
+    black = 0.008 * black / black.mean()  # In percent, it would do for a light grey on 0-1.
+    model = replace(model, patches=replace(model.patches, spectra=np.array([black, paper * 0.99])))
+    assert targets(model, tmp_path, cgats(names, [100 * black]))[0, 0] < 10
+    assert targets(model, tmp_path, cgats(names, [paper]))[0, 0] > 90
+
+
+def test_a_color_past_the_tolerance_is_named_and_fails_the_run(bundle):
+    words = "separate", bundle("CMYK"), "--fields", "xyz,uncertainty", "--tolerance"
+    listed = "Name,L,a,b\ngrey,60,0,0\nneon,50,120,120\n"
+    result = run(*words, 2, stdin=listed)
+    assert (result.exit_code, result.stdout.count("\n")) == (1, 3)
+    assert "1 of 2 colors are missed by over 2 dE00: 'neon' by" in result.stderr
+    grey, _ = table(run(*words, 60, stdin=listed))
+    assert " ".join(list(grey)[5:]) == "XYZ_X XYZ_Y XYZ_Z UNCERTAINTY DE00"
+    assert float(grey["XYZ_Y"]) == pytest.approx(28.12, abs=0.02)

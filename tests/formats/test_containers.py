@@ -38,12 +38,12 @@ def reading(row, level, condition="M1"):
     return cxf_object(f"{condition}_Measurement", row, content)
 
 
-def cxf(*objects):
+def cxf(*objects, specification=""):
     return (
         '<?xml version="1.0"?><cc:CxF xmlns:cc="http://colorexchangeformat.com/CxF3-core">'
         f"<cc:Resources><cc:ObjectCollection>{''.join(objects)}</cc:ObjectCollection>"
         '<cc:ColorSpecificationCollection><cc:ColorSpecification Id="s"><cc:MeasurementSpec>'
-        '<cc:WavelengthRange StartWL="380" Increment="10"/></cc:MeasurementSpec>'
+        f'<cc:WavelengthRange StartWL="380" Increment="10"/>{specification}</cc:MeasurementSpec>'
         "</cc:ColorSpecification></cc:ColorSpecificationCollection></cc:Resources></cc:CxF>"
     )
 
@@ -69,14 +69,14 @@ def text_tag(text):
     return b"text\0\0\0\0" + text.encode() + b"\0"
 
 
-def workbook(sheets, percent_cells=()):
+def workbook(sheets, formats=()):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
-        for cell in percent_cells:
-            sheet[cell].number_format = "0%"
+        for cell, shape in dict(formats).items():
+            sheet[cell].number_format = shape
     book.save(stream)
     return stream.getvalue()
 
@@ -95,7 +95,7 @@ def test_cxf_spot_colors_name_the_inks(tmp_path):
 
 def test_several_conditions_need_a_choice(tmp_path):
     path = save(tmp_path, cxf(target(0, 0), reading(0, 0.9, "M0"), reading(0, 0.8, "M2")))
-    with pytest.raises(InputError, match="holds M0 and M2 readings; choose one with --condition"):
+    with pytest.raises(InputError, match="holds M0 and M2 readings; choose one with `condition`"):
         read_measurements(path)
     assert read_measurements(path, condition="m2").spectra[:, 0].tolist() == [0.8]
 
@@ -125,10 +125,86 @@ def test_a_workbooks_sheets_of_patches_are_merged_and_its_notes_are_not(tmp_path
     assert (patches.ids, patches.lab.tolist()) == (("007", "008"), [[16, 0.5, 0]] * 2)
 
 
-def test_a_cell_shown_in_percent_is_read_as_shown(tmp_path):
-    data = workbook({"One": [["C", "M", "L", "a", "b"], [0.01, 0.4, 50, 0, 0]]}, ["A2", "B2"])
-    patches = read_measurements(save(tmp_path, data))
-    assert (patches.device.scale, patches.tonals.tolist()) == (100, [[0.01, 0.4]])
+@pytest.mark.parametrize(
+    ("value", "shape"),
+    [(0.4, "0%"), (0.4, '0.0%" ink"'), (40, '0" %"'), (40, r"0\%"), (40, "0[$%]"), (40, "0_%")],
+)
+def test_a_cell_is_read_as_it_is_shown(tmp_path, value, shape):
+    rows = [["C", "M", "L", "a", "b"], [100, value, 50, 0, 0]]
+    patches = read_measurements(save(tmp_path, workbook({"One": rows}, {"B2": shape})))
+    assert (patches.device.scale, patches.tonals.tolist()) == (100, [[1, 0.4]])
+
+
+TOP = [["CGATS.17"], ["BEGIN_DATA_FORMAT"], ["ID", "C", "TV", "L", "a", "b"], ["END_DATA_FORMAT"]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [TOP[2], ['a\t"b', 100, None, 55, -37, -50, "a note"]],
+        [*TOP, ["BEGIN_DATA"], ["END_DATA", 100, None, 55, -37, -50, 0.07], ["END_DATA"]],
+        [*TOP, ["BEGIN_DATA"], [1, None, 100, 9, 55, -37, -50], ["END_DATA"]],
+        [*TOP, ["BEGIN_DATA"], ["1 100 9 55 -37 -50"], ["END_DATA"]],
+    ],
+    ids=["plain", "an empty and a stray cell", "a doubled tab", "a line in a cell"],
+)
+def test_a_workbooks_cells_stay_in_their_columns(tmp_path, rows):
+    patches = read_measurements(save(tmp_path, workbook({"One": rows})))
+    assert (patches.tonals.tolist(), patches.lab.tolist()) == ([[1]], [[55, -37, -50]])
+
+
+def elements(**texts):
+    return "".join(f"<cc:{tag}>{text}</cc:{tag}>" for tag, text in texts.items())
+
+
+INKS = elements(Cyan=10, Magenta=20, Yellow=30, Black=40)
+
+
+@pytest.mark.parametrize(
+    ("spaces", "tonals"),
+    [
+        (elements(ColorRGB=elements(R=51, G=0, B=0)), [0.2, 0, 0]),
+        (elements(ColorRGB=elements(MaxRange=1000, R=200, G=0, B=0)), [0.2, 0, 0]),
+        (elements(ColorRGB=elements(R=9, G=9, B=9), ColorCMYK=INKS), [0.1, 0.2, 0.3, 0.4]),
+        (
+            elements(ColorCMYK=INKS, ColorPantoneHexachrome=INKS + elements(Orange=50, Green=60)),
+            [0.1, 0.2, 0.3, 0.4, 0.5, 0.6],
+        ),
+    ],
+    ids=["RGB", "MaxRange", "inks beside RGB", "Hexachrome"],
+)
+def test_cxf_device_colors(tmp_path, spaces, tonals):
+    text = cxf(cxf_object("Target", 0, elements(DeviceColorValues=spaces)), reading(0, 0.5))
+    assert read_measurements(save(tmp_path, text)).tonals.tolist() == [tonals]
+
+
+@pytest.mark.parametrize(
+    ("device", "condition"),
+    [
+        (elements(DeviceFilter="Filter_UVExcluded"), "M2"),
+        (elements(DeviceFilter="Filter_UVExcluded", DevicePolarization="true"), "M3"),
+        (elements(DeviceIllumination="M1_Daylight", DevicePolarization="false"), "M1"),
+    ],
+)
+def test_cxf_conditions_and_calibration(tmp_path, device, condition):
+    stated = elements(CalibrationStandard="GMDI", Device=device)
+    text = cxf(target(0, 0), reading(0, 0.9, "Any"), specification=stated)
+    patches = read_measurements(save(tmp_path, text))
+    assert (patches.condition, patches.calibration) == (condition, "GMDI")
+
+
+@pytest.mark.parametrize(
+    "stated", [{"Illuminant": "9300"}, {"Illuminant": "Custom"}, {"Observer": "Custom_CMF"}]
+)
+def test_cxf_lab_under_a_light_that_we_lack_is_refused_but_spectra_are_not(tmp_path, stated):
+    lab = f'<cc:ColorCIELab ColorSpecification="s">{elements(L=50, A=0, B=0)}</cc:ColorCIELab>'
+    measured = cxf_object("Measurement", 0, elements(ColorValues=lab))
+    with pytest.raises(InputError, match=r"9300|CUSTOM"):
+        read_measurements(
+            save(tmp_path, cxf(target(0, 0), measured, specification=elements(**stated)))
+        )
+    spectral = cxf(target(0, 0), reading(0, 0.9), specification=elements(**stated))
+    assert len(read_measurements(save(tmp_path, spectral))) == 1
 
 
 @pytest.mark.parametrize(

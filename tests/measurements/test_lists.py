@@ -51,6 +51,8 @@ def test_a_list_with_no_header_is_told_its_order_and_scale(tmp_path):
         ("R,G,B\n100%,20%,0\n", None),
         (cgats("RGB", [[100, 20, 0]], identifier="CTI1"), None),
         ("1 0.2 0\n", 1),
+        ("R (0-1),G (0-1),B (0-1)\n1,0.2,0\n", None),
+        ("R,G,B\n%,%,%\n100,20,0\n", None),
     ],
 )
 def test_the_scale_is_the_models_unless_something_says_otherwise(tmp_path, text, scale):
@@ -63,7 +65,7 @@ def test_small_values_are_held_back_until_a_larger_one_settles_the_scale(tmp_pat
     assert tonals(tmp_path, small * 999 + large)[0].tolist() == [0.01, 0, 0.005, 0]
     assert not tonals(tmp_path, "0 0 0 0\n" * 2000).any()
     for text in (small, small * 1000 + large):
-        with pytest.raises(InputError, match="--scale 1"):
+        with pytest.raises(InputError, match="`scale=1`"):
             tonals(tmp_path, text)
 
 
@@ -71,7 +73,7 @@ def test_a_person_typing_small_values_is_told_at_once(tmp_path):
     with open_list(save(tmp_path, "1 0 0.5 0\n")) as listed:
         first = next(listed.table.blocks)
         listed.table.blocks = (first if row == 0 else pytest.fail("it waited") for row in (0, 1))
-        with pytest.raises(InputError, match="--scale"):
+        with pytest.raises(InputError, match="`scale"):
             next(read_tonals(OpenList(listed.table, is_typed=True), PRESS))
 
 
@@ -84,7 +86,7 @@ def test_a_person_typing_small_values_is_told_at_once(tmp_path):
         ("10,20,x,40\n10,20,30,40\n", "line 1, column 3: 'x' is not a number"),
         ("#DIV/0! 20 30 40\n10 20 30 40\n", "line 1, column 1: '#DIV/0!'"),
         ("x,x,x,40\n10,20,30,40\n", "line 1, column 1: 'x'"),
-        ("C,M,Y,K\n\n0,0,101,0\n", "line 3, column Y: '101' is outside 0-100.*--scale"),
+        ("C,M,Y,K\n\n0,0,101,0\n", "line 3, column Y: '101' is outside 0-100.*`scale"),
         ("10,20,30,40\n" * 30_000 + "10,20\n", "line 30001: 2 values"),
     ],
     ids=lambda text: text[:20],

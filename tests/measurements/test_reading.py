@@ -49,7 +49,8 @@ def test_neighbors_tell_blue_from_b_star_and_other_columns_are_not_inks(tmp_path
     ("text", "scale"),
     [
         (with_values("CMY", [0, 0.5, 1]), 1),
-        (with_values("CMY", [0, 1, 80]), 100),
+        (with_values(CMYK, [0, 1, 80, 0]), 100),
+        (with_values("CMY", *[[0, 1, 80]] * 20), 100),
         (with_values("CMY", [100, 170, 255]), 255),
         (with_values("RGB", [0, 50, 100]), 100),
         (with_values("RGB", [0, 50, 240]), 255),
@@ -69,12 +70,12 @@ def test_the_device_scale_is_decided_and_stated(tmp_path, text, scale):
     [
         (with_values("CMY", [100, 100, 0], [0, 120, 0]), "line 8, column M: 120 is outside 0-100"),
         (with_values("CMY", [100, -5, 0]), "-5 is outside"),
-        (with_values("CMY", [0, 500, 1000]), "reach 1000.*--scale"),
+        (with_values("CMY", [0, 500, 1000]), "reach 1000.*`scale"),
         (with_values(CMYK[:3], [0, 0, 100]), "CMYK has 4 channels"),
         (with_values(["C", "Cyan"], [0, 100]), "appears twice"),
         (with_values([f"11CLR_{n}" for n in range(1, 12)], [0] * 11), "more than 10 channels"),
         (with_values("RGB", [0, 0, 0], keywords='DEVICE_CLASS "DISPLAY"'), "DISPLAY"),
-        ("ID,L,a,b\n1,50,0,0\n", "no device columns.*--reference"),
+        ("ID,L,a,b\n1,50,0,0\n", "no device columns.*`reference`"),
         ("C,M,Y,L,a,b\n", "has no patches"),
         ("C,M,Y,L,a,b\n0,0,100,950,0,0\n", "950 is out of range for CIELAB"),
         ("C,M,nm400,nm500,nm600,nm700\n0,100,.1,.1,.1,.1\n", "between 400 and 500 nm"),
@@ -88,7 +89,7 @@ def test_what_cannot_be_right_is_refused(tmp_path, text, message):
 
 
 def test_readings_are_never_clipped_and_one_typo_cannot_change_their_scale(tmp_path):
-    row = [0, 0, 0, 100, 1.04, -0.002, *[0.5] * 29]
+    row = [0, 0, 0, 30, 1.04, -0.002, *[0.5] * 29]
     assert read(tmp_path, cgats([*CMYK, *BANDS], [row])).spectra[0, :2].tolist() == [1.04, -0.002]
     with pytest.raises(InputError, match="column SPECTRAL_NM700: 50 is out of range"):
         read(tmp_path, cgats([*CMYK, *BANDS], [row, [*row[:-1], 50]]))
@@ -139,16 +140,14 @@ def test_lab_under_other_conditions_is_not_passed_off_as_d50(tmp_path):
         read(tmp_path, text, with_values("CM", [100, 0]))
 
 
-def test_other_conditions_channels_and_doubtful_scales_are_not_merged(tmp_path):
+def test_other_conditions_and_channels_are_not_merged(tmp_path):
     m0, m1 = (with_values("CM", [0, 100], keywords=f"FILTER {name}") for name in ("M0", "M1"))
     with pytest.raises(InputError, match=r"M0 readings and .* M1 readings"):
         read(tmp_path, m0, m1)
-    with pytest.raises(InputError, match="not --condition M1"):
+    with pytest.raises(InputError, match="not `condition=M1`"):
         read(tmp_path, m0, condition="M1")
     with pytest.raises(InputError, match="has the channels C M, but"):
         read(tmp_path, m0, with_values("CK", [0, 100]))
-    with pytest.raises(InputError, match="--scale"):
-        read(tmp_path, with_values("CM", [0, 255]), with_values("CM", [0, 85]))
 
 
 def test_later_tables_of_a_cgats_file_are_more_patches_or_other_conditions(tmp_path):

@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError
-from printer_char.measurements.splits import assign_folds, missing_primaries, split_patches
+from printer_char.measurements.splits import (
+    assign_folds,
+    missing_primaries,
+    read_split,
+    split_patches,
+    write_split,
+)
 from printer_char.measurements.summary import repeatability, summarize
 from tests.measurements.charts import simulated_chart
 
@@ -67,3 +73,27 @@ def test_summary():
     assert (found.patches, found.recipes, found.repeated_recipes) == (165, 125, 40)
     assert (found.primaries, found.darkest_id, found.highest_total_ink) == (8, "125", 300)
     assert found.substrate_lab == pytest.approx([93.88, 0, 0], abs=0.01)
+
+
+@pytest.mark.parametrize("test", [0, 3])
+def test_a_split_is_read_back_with_its_folds(tmp_path, test):
+    chart = replace(CHART, device=replace(CHART.device, scale=255), condition="M1")
+    split = split_patches(chart, test=test, folds=4)
+    write_split(split, tmp_path)
+    again = read_split(tmp_path)
+    assert (again.train.ids, again.folds.tolist()) == (split.train.ids, split.folds.tolist())
+    assert (again.train.condition, again.test is None) == ("M1", not test)
+    if test:
+        np.testing.assert_allclose(again.test.tonals, split.test.tonals)
+
+
+def test_folds_follow_their_patches_when_some_are_left_out(tmp_path):
+    split = split_patches(GRID, test=3)
+    write_split(split, tmp_path)
+    header, _, *rows = (tmp_path / "train.csv").read_text().splitlines()
+    (tmp_path / "train.csv").write_text("\n".join([header, *rows[::-1]]))
+    again = read_split(tmp_path, exclude=[split.train.ids[1], split.test.ids[0]])
+    assert (again.folds.tolist(), len(again.test)) == (split.folds[:1:-1].tolist(), 2)
+    (tmp_path / "folds.csv").write_text("SAMPLE_ID,FOLD\n1,0\n")
+    with pytest.raises(InputError, match="no single fold for patch"):
+        read_split(tmp_path)

@@ -12,14 +12,15 @@ from hypothesis import example, given, settings, strategies as st
 
 from printer_char.colorimetry.weights import Viewing
 from printer_char.errors import InputError
-from printer_char.measurements.argyll import family
+from printer_char.formats.kinds.argyll import family
+from printer_char.measurements.conforming import viewed_under
 from printer_char.measurements.lists import open_list, read_tonals
 from printer_char.measurements.patches import Device
 from printer_char.measurements.reading import read_measurements
 from printer_char.measurements.writing import TableSpec, open_table, write_patches
 from tests.measurements.charts import CMYK, simulated_chart
 
-AWKWARD = ["=1+1", "<b>", "[red]", 'a "b", c', "'=x", "#1 # &quot;", "-", "0007"]
+AWKWARD = ["=1+1", "<b>", "[red]", 'a "b", c', "'=x", "#1 # &quot;", "-", "END_DATA"]
 LABELS = (
     st.text(st.sampled_from("aé1E0 '\"=+-@#,;|%\\."), min_size=1, max_size=6)
     .map(str.strip)
@@ -44,7 +45,7 @@ def test_writing_then_reading_changes_nothing(tmp_path_factory, ending, labels, 
     tonals = np.r_[chart.tonals[4:], rng.random((4, 3))]
     chart = replace(chart, ids=tuple(labels), names=tuple(labels[::-1]), alpha=alpha, tonals=tonals)
     path = tmp_path_factory.getbasetemp() / f"again.{ending}"
-    write_patches(chart, path)
+    write_patches(chart, path, force=True)
     again = read_measurements(path)
     assert (again.ids, again.names, again.warnings) == (chart.ids, chart.names, ())
     np.testing.assert_allclose(again.tonals, chart.tonals, atol=1e-6)
@@ -59,16 +60,72 @@ def test_no_name_starts_a_formula_in_a_spreadsheet(tmp_path):
     assert [row["SAMPLE_NAME"] for row in rows] == ["'" + name for name in names]
 
 
-def test_cgats_keeps_what_the_chart_declared(tmp_path):
-    device = Device(("2CLR_1", "2CLR_2"), 1000, inks=("orange", "black"), ink_limit=180)
-    chart = simulated_chart("CM", condition="M1", viewing=Viewing("D65", 10))
-    chart = replace(chart, device=device, spectra=None, wavelengths=None)
+@pytest.mark.parametrize("ending", ["csv", "tsv", "jsonl", "txt", "h5"])
+def test_what_a_chart_declares_of_its_readings_is_kept(tmp_path, ending):
+    chart = simulated_chart("CM", condition="M1", calibration="GMDI", viewing=Viewing("F11", 10))
+    write_patches(replace(chart, spectra=None, wavelengths=None), tmp_path / f"out.{ending}")
+    again = read_measurements(tmp_path / f"out.{ending}")
+    assert (again.condition, again.calibration, again.viewing) == ("M1", "GMDI", chart.viewing)
+
+
+def test_csv_ends_in_only_the_declarations_that_are_not_the_default(tmp_path):
+    chart = simulated_chart("CM", condition="M2", calibration="XRGA")
+    write_patches(chart, tmp_path / "d50.csv")
+    write_patches(replace(chart, viewing=Viewing("A")), tmp_path / "a.csv")
+    assert "_NM700,CONDITION,CALIBRATION\n" in (tmp_path / "d50.csv").read_text()
+    assert (tmp_path / "a.csv").read_text().endswith(",M2,XRGA,A,2\n")
+    with pytest.raises(InputError, match="A/2°"):
+        write_patches(replace(chart, viewing=Viewing("A")), tmp_path / "a.ti3")
+
+
+@pytest.mark.parametrize(
+    ("device", "written"),
+    [
+        (Device(("C", "M"), 1000, ink_limit=180), 1000),
+        (Device(("2CLR_1", "2CLR_2"), 255, inks=("orange", "black"), ink_limit=180), 100),
+        (Device(("RGB_R", "RGB_G", "RGB_B"), 100, additive=True), 255),
+    ],
+)
+def test_cgats_has_the_scale_that_i1profiler_takes_its_columns_for(tmp_path, device, written):
+    chart = replace(simulated_chart(device.channels), device=device)
     write_patches(chart, tmp_path / "out.txt")
     again = read_measurements(tmp_path / "out.txt")
-    assert (again.device, again.condition, again.viewing) == (device, "M1", chart.viewing)
-    with pytest.raises(InputError, match="D65/10°"):
-        write_patches(chart, tmp_path / "out.csv")
-    assert not (tmp_path / "out.csv").exists()
+    assert again.device == replace(device, scale=written)
+    np.testing.assert_allclose(again.tonals, chart.tonals)
+
+
+def test_readings_are_replaced_only_by_force(tmp_path):
+    write_patches(simulated_chart("CM"), tmp_path / "out.csv")
+    with pytest.raises(InputError, match="force=True"):
+        write_patches(simulated_chart("CMY"), tmp_path / "out.csv")
+    assert len(read_measurements(tmp_path / "out.csv")) == 9
+
+
+@needs_argyll
+def test_colprof_compensates_brighteners_for_the_instrument_that_the_chart_names(tmp_path):
+    chart = simulated_chart("CMY", instrument="i1Pro 2 ; Serial number 1", calibration="XRGA")
+    write_patches(chart, tmp_path / "chart.ti3")
+    run(tmp_path, "colprof", "-ql", "-bn", "-f", "-al", "chart")
+    again = read_measurements(tmp_path / "chart.icc")
+    assert (again.instrument, again.calibration) == ("X-Rite i1 Pro 2", "XRGA")
+
+
+@needs_argyll
+def test_argylls_color_under_another_light_is_read_against_that_lights_white(tmp_path):
+    write_patches(chart := simulated_chart("CMY"), tmp_path / "chart.ti3")
+    run(tmp_path, "spec2cie", "-n", "-i", "D65", "-o", "1964_10", "chart.ti3", "d65.ti3")
+    again = read_measurements(tmp_path / "d65.ti3")
+    assert (again.viewing, again.spectra) == (Viewing("D65", 10), None)
+    np.testing.assert_allclose(again.lab, viewed_under(chart, again.viewing).lab, atol=1)
+
+
+@needs_argyll
+def test_a_charts_spacers_keep_its_ink_limit_and_serve_a_dtp20(tmp_path):
+    with open_table(tmp_path / "chart.ti1", TableSpec(Device(CMYK, 100, ink_limit=170))) as writer:
+        writer.write({}, np.random.default_rng(0).random((30, 4)) * 0.4)
+    spacers = (tmp_path / "chart.ti1").read_text().split("BEGIN_DATA\n")[2].split("END_DATA")[0]
+    assert 169 < np.loadtxt(spacers.splitlines())[:, 1:5].sum(axis=1).max() <= 170
+    run(tmp_path, "printtarg", "-i20", "-pA4", "chart")
 
 
 @needs_argyll
@@ -93,7 +150,7 @@ def test_printtarg_lays_out_our_ti1(tmp_path, device):
     run(tmp_path, "printtarg", "-ii1", "-pA4", "chart")
     with open_list(tmp_path / "chart.ti2") as listed:
         (rows,) = read_tonals(listed, replace(device, channels=family(device)[1]))
-    np.testing.assert_allclose(rows.values[:30], tonals)
+    np.testing.assert_allclose(rows.values, tonals)
 
 
 @pytest.mark.skipif(not ctypes.util.find_library("lcms2"), reason="Little CMS is not installed")

@@ -152,3 +152,11 @@ def test_a_profile_built_in_python_is_checked_like_a_file():
     profile = replace(load_profile("cmyk"), training=TrainingSettings(members=0))
     with pytest.raises(InputError, match=r"training\.members"):
         resolve_profile(simulated_chart(), profile)
+
+
+@pytest.mark.parametrize(("name", "direction"), [("C", "falls"), ("W", "rises")])
+def test_one_ink_alone_moves_lightness_one_way(name, direction):
+    chart = simulated_chart(name)
+    chart = chart if direction == "falls" else replace(chart, lab=chart.lab[::-1])
+    (relation,) = resolve_profile(chart).relations
+    assert (relation.quantity, relation.direction) == ("lightness", direction)

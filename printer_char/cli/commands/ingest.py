@@ -8,9 +8,7 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import print_facts, print_json
-from printer_char.cli.outputs import check_output
 from printer_char.cli.reading_options import Reading
-from printer_char.errors import InputError
 
 if TYPE_CHECKING:
     from printer_char.measurements.summary import Summary
@@ -46,6 +44,8 @@ def _facts(found: "Summary") -> Iterator[tuple[str, str]]:
         yield "Inks", ", ".join(ink or "unnamed" for ink in found.inks)
     yield "Readings", _readings(found)
     yield "Condition", found.condition or "not declared"
+    if found.calibration:
+        yield "Standard", found.calibration
     yield "Repeats", _repeats(found)
     yield "Primaries", _primaries(found)
     yield "Substrate", _lab(found.substrate_lab) if found.substrate_lab else "not measured"
@@ -63,6 +63,7 @@ def ingest(
         Option("--output", "-o", metavar="OUT", help="Write .h5, .csv, .ti3 or .txt (CGATS)."),
     ] = None,
     as_json: options.Json = False,
+    average: Annotated[bool, Option("--average", help="Make one set of repeated sheets.")] = False,
     *,
     reading: Reading,
     force: options.Force = False,
@@ -74,15 +75,14 @@ def ingest(
       printer-char ingest sheet1.txt sheet2.txt --reference chart.txt -o press.csv
     """
     from printer_char.measurements.summary import summarize
-    from printer_char.measurements.writing import write_patches
+    from printer_char.measurements.writing import choose_format, write_patches
+    from printer_char.outputs import check_output
 
-    if str(output) == "-":
-        raise InputError("-o needs a file name, because the summary goes to standard output")
+    choose_format(output, kind="measurements")
+    check_output(output, "measurements", reading.inputs(files), force=force)
+    patches = reading.read(files, average=average)
     if output:
-        check_output(output, "measurements", reading.inputs(files), force=force)
-    patches = reading.read(files)
-    if output:
-        write_patches(patches, output)
+        write_patches(patches, output, force=force)
     if as_json:
         print_json(summarize(patches))
     else:

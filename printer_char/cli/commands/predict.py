@@ -1,13 +1,11 @@
 """`printer-char predict`."""
 
-from contextlib import nullcontext
 from typing import Annotated
 
 from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
-from printer_char.cli.outputs import check_output
 
 Fields = Annotated[
     str | None,
@@ -42,34 +40,24 @@ def predict(
     Example:
       echo 20 40 0 10 | printer-char predict press.h5 --fields lab
     """
-    from tempfile import TemporaryFile
-
     from printer_char.colorimetry.weights import Viewing
-    from printer_char.model import bundle as bundles
+    from printer_char.model.bundle import load_model
+    from printer_char.outputs import check_output
     from printer_char.streaming.predict import predict_list
 
-    model = bundles.load_model(bundle)
-    if output:
-        check_output(output, "predictions", [bundle, options.list_input(file)], force=force)
-    if store is not None:
-        bundles.check_storable(bundle, store, force=force)
+    model = load_model(bundle)
+    check_output(output, "predictions", [bundle], force=True)  # The library checks the rest.
     own = model.profile.viewing
     viewing = Viewing(illuminant or own.illuminant, own.observer if observer is None else observer)
-    with TemporaryFile() if store else nullcontext() as copy:
-        streamed = predict_list(
-            model,
-            file,
-            output,
-            fields=None if fields is None else fields.split(","),
-            format=format,
-            scale=scale,
-            viewing=viewing,
-            csv_copy=copy,
-            notify=note,
-        )
-        if store and copy:
-            bundles.store_result(bundle, store, copy, model, force=force)
-            note(f"stored {streamed.rows:,} rows in {bundle} as {store}")
-    if streamed.far_rows:
-        far = f"{streamed.far_rows:,} of {streamed.rows:,} rows"
-        note(f"{far} lay far from any printed patch; --fields uncertainty says how sure they are")
+    predict_list(
+        model,
+        file,
+        output,
+        fields=fields,
+        format=format,
+        scale=scale,
+        viewing=viewing,
+        store=None if store is None else (bundle, store),
+        force=force,
+        notify=note,
+    )

@@ -19,6 +19,7 @@ def split(
     seed: options.Seed = 0,
     *,
     reading: Reading,
+    force: options.Force = False,
 ) -> None:
     """Split a chart by recipe into train.csv, test.csv and folds.csv.
 
@@ -29,10 +30,12 @@ def split(
       printer-char split chart.txt -o parts --test 300
     """
     from printer_char.measurements.splits import missing_primaries, split_patches, write_split
+    from printer_char.outputs import check_output
 
+    check_output(output, "split", reading.inputs(files), force=force)
     patches = reading.read(files)
     parts = split_patches(patches, test=test, folds=folds, fraction=fraction, seed=seed)
-    write_split(parts, output, reading.inputs(files))
+    write_split(parts, output, force=force)
     note(f"{output}: {len(parts.train)} patches to train on, {len(parts.test or ())} to test")
     if missing := len(missing_primaries(patches)):
         note(f"the chart lacks {missing} of its {2 ** len(patches.device.channels)} primaries")

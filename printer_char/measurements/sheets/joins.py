@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from printer_char.arrays import Ints
 from printer_char.errors import InputError
 from printer_char.formats.table import shown
-from printer_char.measurements.merging import aligned_tonals
-from printer_char.measurements.sheet import Sheet
+from printer_char.measurements.sheets.merging import aligned_tonals
+from printer_char.measurements.sheets.sheet import Sheet
 
 SAME_TONAL = 0.003  # Files round differently, to whole steps of 1/255 at worst.
 
@@ -71,6 +72,8 @@ def _check_same_tonals(target: Sheet, sheet: Sheet, rows: Ints) -> None:
 
 def with_reference(readings: Sheet, reference: Sheet) -> Sheet:
     """The readings with the reference's device values. Every patch must have been read."""
+    if readings.rows != reference.rows:  # Or else the instrument has read the padding too.
+        reference = reference.without_padding()
     assert reference.tonals is not None
     rows = pair_rows(reference, readings)
     _check_same_tonals(reference, readings, rows)
@@ -86,10 +89,17 @@ def with_reference(readings: Sheet, reference: Sheet) -> Sheet:
         labels=inherited | readings.labels,
         device=reference.device,
         tonals=reference.tonals[rows],
-        scale_is_guessed=reference.scale_is_guessed,
         decisions=[*reference.decisions, *readings.decisions],
         warnings=[*reference.warnings, *readings.warnings],
     )
+
+
+def lend_tonals(sheet: Sheet, chart: Sheet) -> None:
+    """Give bare readings the device values of the same patches in `chart`, if they pair."""
+    if sheet.tonals is None and chart.tonals is not None:
+        with suppress(InputError):
+            sheet.tonals = chart.tonals[pair_rows(chart, sheet)]
+            sheet.device = chart.device
 
 
 def with_alpha(chart: Sheet, opacity: Sheet) -> Sheet:

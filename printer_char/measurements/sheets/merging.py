@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from printer_char.arrays import Floats
-from printer_char.colorimetry.cielab import xyz_to_lab
-from printer_char.colorimetry.weights import tristimulus_weights, white_point
+from printer_char.arrays import Floats, Ints
 from printer_char.errors import InputError
 from printer_char.formats import limits
-from printer_char.measurements.channels import match_channels, named_inks
+from printer_char.formats.channels import named_inks
+from printer_char.measurements.channels import match_channels
+from printer_char.measurements.conforming import lab_of_spectra
 from printer_char.measurements.patches import Device
-from printer_char.measurements.sheet import Sheet
+from printer_char.measurements.sheets.sheet import Sheet
 
 
 def _described(device: Device) -> str:
@@ -28,13 +28,6 @@ def aligned_tonals(sheet: Sheet, like: Sheet) -> Floats:
             f"{like.source} has the channels {_described(like.device)}, but {sheet.source} has "
             f"{_described(sheet.device)}; they cannot be merged"
         )
-    if sheet.device.scale != like.device.scale and (
-        sheet.scale_is_guessed or like.scale_is_guessed
-    ):
-        raise InputError(
-            f"{like.source} seems to be on 0-{like.device.scale:g} and {sheet.source} on "
-            f"0-{sheet.device.scale:g}; give the value of a full channel with --scale"
-        )
     return sheet.tonals[:, order]
 
 
@@ -42,7 +35,8 @@ def _check_alike(sheets: Sequence[Sheet]) -> None:
     kinds = {("Lab only" if s.spectra is None else "spectra"): s.source for s in sheets}
     viewings = {f"color under {sheet.viewing}": sheet.source for sheet in sheets}
     conditions = {f"{s.condition} readings": s.source for s in sheets if s.condition}
-    for found in (conditions, kinds, viewings):
+    calibrations = {f"{s.calibration} readings": s.source for s in sheets if s.calibration}
+    for found in (conditions, calibrations, kinds, viewings):
         if len(found) > 1:
             listed = " and ".join(f"{source} has {kind}" for kind, source in found.items())
             raise InputError(f"{listed}; they cannot be merged")
@@ -51,10 +45,11 @@ def _check_alike(sheets: Sequence[Sheet]) -> None:
 def _stack_spectra(merged: Sheet, sheets: Sequence[Sheet]) -> None:
     parts = [(s.wavelengths, s.spectra) for s in sheets]
     measured = [(nm, values) for nm, values in parts if nm is not None and values is not None]
-    low, high = max(nm[0] for nm, _ in measured), min(nm[-1] for nm, _ in measured)
+    low = max(nm[0] for nm, _ in measured)
+    high = min(nm[-1] for nm, _ in measured)
     merged.wavelengths = np.arange(low, high + 1, 10)
     merged.spectra = np.concatenate([v[:, (nm >= low) & (nm <= high)] for nm, v in measured])
-    merged.lab = xyz_to_lab(merged.spectra @ tristimulus_weights(merged.wavelengths), white_point())
+    merged.lab = lab_of_spectra(merged.spectra, merged.wavelengths)
     if any(len(nm) > len(merged.wavelengths) for nm, _ in measured):
         merged.warnings.append(f"the spectra were cut to {low:g}-{high:g} nm, which all files have")
 
@@ -65,6 +60,16 @@ def _stack_labels(sheets: Sequence[Sheet]) -> dict[str, list[str]]:
         kind: [label for sheet in sheets for label in sheet.labels.get(kind, [""] * sheet.rows)]
         for kind in kinds
     }
+
+
+def _stack_origins(sheets: Sequence[Sheet]) -> Ints:
+    parts: list[Ints] = []
+    for sheet in sheets:
+        first = parts[-1].max() + 1 if parts else 0
+        parts.append(
+            first + (np.zeros(sheet.rows, int) if sheet.origins is None else sheet.origins)
+        )
+    return np.concatenate(parts)
 
 
 def stack(sheets: Sequence[Sheet]) -> Sheet:
@@ -79,6 +84,9 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         rows=sum(sheet.rows for sheet in sheets),
         labels=_stack_labels(sheets),
         condition=next((sheet.condition for sheet in sheets if sheet.condition), None),
+        calibration=next((sheet.calibration for sheet in sheets if sheet.calibration), None),
+        instrument=next((sheet.instrument for sheet in sheets if sheet.instrument), None),
+        origins=_stack_origins(sheets),
         decisions=[decision for sheet in sheets for decision in sheet.decisions],
         warnings=[warning for sheet in sheets for warning in sheet.warnings],
     )

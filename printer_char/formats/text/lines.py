@@ -1,49 +1,49 @@
 """A byte stream as whole lines of text, handed on as soon as they arrive."""
 
-import codecs
 import io
 from collections.abc import Iterator
 
-import charset_normalizer
+import chardetng_py  # type: ignore[import-untyped]
+import webencodings  # type: ignore[import-untyped]
 
-from printer_char.errors import InputError
 from printer_char.formats import limits
 
 CHUNK_BYTES = 1 << 19
-_NOT_ASCII = bytes(range(128, 256))
+_WESTERN = b"uk"  # A few signs such as ® fit many code pages. This domain's is Windows-1252.
+
+
+def _decoder_for(data: bytes) -> webencodings.IncrementalDecoder:
+    """As a browser decodes a page that does not name its encoding."""
+    detector = chardetng_py.EncodingDetector()
+    detector.feed(data, last=False)
+    return webencodings.IncrementalDecoder(detector.guess(tld=_WESTERN, allow_utf8=True))
 
 
 class Lines:
     """Lines that all end in a line feed, whatever they ended in. `number` is the next one's."""
 
     def __init__(self, chunks: Iterator[bytes], source: str) -> None:
-        """The first of the `chunks` decides the encoding: Unicode, or else that of Windows."""
         self.source = source
         self.number = 1
         self.buffered = ""
         self._chunks = chunks
         self._unfinished = ""
         self._ended = False
-        head = next(chunks, b"")
-        whole_characters = head.rstrip(_NOT_ASCII)
-        match = charset_normalizer.from_bytes(
-            whole_characters, cp_isolation=["utf_8", "utf_16"], threshold=10
-        ).best()
-        self._encoding, errors = (match.encoding, "strict") if match else ("cp1252", "replace")
-        decoder = codecs.getincrementaldecoder(self._encoding)(errors)
-        self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
-        self._add(head)
-        self.buffered = self.buffered.removeprefix("\ufeff")
+        self._decoder: webencodings.IncrementalDecoder | None = None
+        self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        self.fill()
+
+    def _decode(self, data: bytes) -> str:
+        """The first chunk that is not ASCII tells the encoding."""
+        if not self._decoder and not data.isascii():
+            self._decoder = _decoder_for(data)
+        text = self._decoder.decode(data, self._ended) if self._decoder else data.decode()
+        return self._newlines.decode(text, self._ended)
 
     def _add(self, data: bytes) -> None:
         self._ended = not data
         place = f"{self.source}, line {self.number + self.buffered.count(chr(10))}"
-        try:
-            text = self._unfinished + self._decoder.decode(data, final=self._ended)
-        except UnicodeError as error:
-            raise InputError(
-                f"{place} or below: the text is not all {self._encoding}; save it as UTF-8"
-            ) from error
+        text = self._unfinished + self._decode(data)
         if self._ended:
             text = text.rstrip("\0\x1a")  # The terminators of C and of DOS.
             text += "\n" if text else ""
@@ -59,6 +59,12 @@ class Lines:
         while len(self.buffered) == before and not self._ended:
             self._add(next(self._chunks, b""))
         return len(self.buffered) > before
+
+    def first_filled(self) -> str:
+        """The next line that is not blank, without taking it, or "" if there is none."""
+        while self.buffered.isspace() and len(self.buffered) < CHUNK_BYTES and self.fill():
+            pass
+        return self.buffered.lstrip().partition("\n")[0]
 
     def _take(self, end: int) -> str:
         text, self.buffered = self.buffered[:end], self.buffered[end:]

@@ -8,10 +8,11 @@ import numpy as np
 
 from printer_char.errors import InputError
 from printer_char.formats.table import shown
-from printer_char.measurements.joins import SAME_TONAL, some
-from printer_char.measurements.merging import aligned_tonals, stack
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.sheet import Sheet
+from printer_char.measurements.sheets import scales
+from printer_char.measurements.sheets.joins import SAME_TONAL, lend_tonals, some
+from printer_char.measurements.sheets.merging import aligned_tonals, stack
+from printer_char.measurements.sheets.sheet import Sheet
 
 
 def without(patches: Patches, exclude: Iterable[str]) -> Patches:
@@ -20,17 +21,17 @@ def without(patches: Patches, exclude: Iterable[str]) -> Patches:
         return patches
     known = set(patches.ids)
     if unknown := [label for label in unwanted if label not in known]:
-        raise InputError(f"--exclude: no patch has the sample ID {some(unknown)}")
+        raise InputError(f"`exclude`: no patch has the sample ID {some(unknown)}")
     kept = patches.take(np.array([label not in unwanted for label in patches.ids]))
     if not len(kept):
-        raise InputError("--exclude leaves no patches")
+        raise InputError("`exclude` leaves no patches")
     decision = f"{len(patches) - len(kept)} patches excluded"
     return replace(kept, decisions=(*kept.decisions, decision))
 
 
 def _replaced_rows(chart: Sheet, new: Sheet) -> list[int]:
     if "SAMPLE_ID" not in new.labels or new.lab is None:
-        raise InputError(f"--replace: {new.source} needs a SAMPLE_ID and a reading for each patch")
+        raise InputError(f"`replace`: {new.source} needs a SAMPLE_ID and a reading for each patch")
     rows_of = defaultdict(list)
     for row, label in enumerate(chart.labels["SAMPLE_ID"]):
         rows_of[label].append(row)
@@ -44,14 +45,28 @@ def _replaced_rows(chart: Sheet, new: Sheet) -> list[int]:
         if len(rows) != 1 or rows[0] in replaced:
             problem = "is not unique there or in" if rows else problem
             raise InputError(
-                f"--replace: ID {shown(label)} of {new.source} {problem} {chart.source}"
+                f"`replace`: ID {shown(label)} of {new.source} {problem} {chart.source}"
             )
         replaced[rows[0]] = None
     return list(replaced)
 
 
-def with_new_readings(chart: Sheet, new: Sheet) -> Sheet:
-    """A patch keeps its alpha unless the new sheet has one for it."""
+def _settle_like(new: Sheet, chart: Sheet) -> None:
+    """A few patches cannot tell their scales, and the readings that they replace are no guide."""
+    if new.device and chart.device and not new.device.scale:
+        scales.put_on_scale(new, chart.device.scale)
+    if new.may_be_percent:
+        lend_tonals(new, chart)
+    replaced = set(new.labels.get("SAMPLE_ID", ()))
+    others = np.flatnonzero([label not in replaced for label in chart.labels["SAMPLE_ID"]])
+    scales.settle_readings(new, chart.take(others) if len(others) else None)
+
+
+def with_new_readings(chart: Sheet, sheets: list[Sheet]) -> Sheet:
+    """A patch keeps its alpha unless the new sheets have one for it."""
+    for sheet in sheets:
+        _settle_like(sheet, chart)
+    new = stack(sheets)
     rows = _replaced_rows(chart, new)
     both = stack([chart, new])
     assert both.lab is not None

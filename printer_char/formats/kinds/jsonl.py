@@ -1,5 +1,6 @@
 """JSON Lines: an object a row, with the first one's keys as the columns, or an array a row."""
 
+import functools
 import json
 import operator
 import re
@@ -7,10 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from printer_char.errors import InputError
-from printer_char.formats.lines import Lines
+from printer_char.formats import rows
+from printer_char.formats.format import Content, Format
 from printer_char.formats.table import Block, Row, Table, shown
+from printer_char.formats.text.lines import Lines
+from printer_char.formats.text.writers import write_plain
 
-START = re.compile(r'\s*(\{\s*"|\[\s*-?\d[\d\s,.eE+-]*\])')
+_START = re.compile(r'\s*(\{\s*"|\[\s*-?\d[\d\s,.eE+-]*\])')
 # Numbers stay text, as in every other format: an ID may be 1E2.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
 
@@ -36,7 +40,7 @@ def _rows(table: Table, keys: list[Any], text: str, first: int) -> Iterator[Row]
             yield number, ["" if record.get(key) is None else str(record[key]) for key in keys]
 
 
-def _regular(keys: list[Any], text: str, rows: int) -> list[list[str]] | None:
+def _regular(keys: list[Any], text: str, count: int) -> list[list[str]] | None:
     """The columns, if every line has just these keys, with text or a number for each."""
     try:
         records = _DECODER.decode("[" + text[:-1].replace("\n", ",") + "]")
@@ -46,7 +50,7 @@ def _regular(keys: list[Any], text: str, rows: int) -> list[list[str]] | None:
         same = set(map(len, records)) == {len(keys)} and str not in set(map(type, records))
     except (ValueError, LookupError, TypeError, RecursionError):
         return None
-    return columns if same and len(records) == rows else None
+    return columns if same and len(records) == count else None
 
 
 def _blocks(table: Table, keys: list[Any], lines: Lines) -> Iterator[Block]:
@@ -59,11 +63,21 @@ def _blocks(table: Table, keys: list[Any], lines: Lines) -> Iterator[Block]:
         first = lines.number
 
 
-def read_json_lines(lines: Lines) -> Table:
-    record = _record(lines.buffered.lstrip().partition("\n")[0], lines.source)
+def _read(content: Content) -> list[Table]:
+    lines = content.lines
+    record = _record(lines.first_filled(), lines.source)
     keys: list[Any] = list(record if isinstance(record, dict) else range(len(record)))
     table = Table(
         lines.source, tuple(key if isinstance(key, str) else "" for key in keys), unescape=str
     )
     table.blocks = _blocks(table, keys, lines)
-    return table
+    return [table]
+
+
+JSON_LINES = Format(
+    "jsonl",
+    lambda content: bool(_START.match(content.lines.first_filled())),
+    _read,
+    functools.partial(write_plain, rows.JSON_LINES),
+    (".jsonl", ".ndjson"),
+)

@@ -1,0 +1,1 @@
+"""What the text formats share: lines, cells, the start of a table, and digits."""
