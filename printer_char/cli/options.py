@@ -26,7 +26,7 @@ TableFormat = Annotated[
     str | None,
     Option(
         "--format",
-        metavar="csv|tsv|cgats|ti3|jsonl",
+        metavar="csv|tsv|cgats|ti3|jsonl|hdf5",
         help="By default CSV, or what the ending of -o says.",
     ),
 ]
@@ -47,8 +47,3 @@ Method = Annotated[
     str, Option("--method", metavar="rpdl|rpdl-2022|pdl|density", help="The model to fit.")
 ]
 Device = Annotated[str, Option("--device", metavar="auto|cpu|gpu", help="Where to train.")]
-
-
-def list_input(file: Path) -> Path:
-    """For `check_output`: standard input may be redirected from the file to be written."""
-    return Path("/dev/stdin") if file == STANDARD_INPUT else file

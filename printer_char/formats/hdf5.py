@@ -27,7 +27,7 @@ from printer_char.files import PathLike
 FORMAT_VERSION = 2
 BLOCK_BYTES = 1 << 22
 _LIBRARY_FORMAT = ("v110", "v110")  # The oldest that checksums all metadata.
-_SIGNATURE = b"\x89HDF"
+SIGNATURE = b"\x89HDF"
 # What h5py makes of the library's complaints about a file.
 _UNREADABLE = (OSError, RuntimeError, LookupError, TypeError, ValueError, OverflowError)
 
@@ -286,16 +286,14 @@ def decoded(strings: NDArray[Any]) -> list[str]:
 
 def _why_unopened(stream: IO[bytes], error: Exception) -> str:
     stream.seek(0)
-    if stream.read(len(_SIGNATURE)) != _SIGNATURE:
+    if stream.read(len(SIGNATURE)) != SIGNATURE:
         return "is not a printer-char file"
-    if "already open for write" in str(error):
-        return "is open for writing in another program; close it there, or run h5clear -s on it"
     return f"is cut off or corrupted ({error})"
 
 
 @contextmanager
 def open_plain(stream: IO[bytes], name: str) -> Iterator[PlainFile]:
-    """HDF5 locks no stream, so it does not matter who else is reading the file."""
+    """HDF5 locks no stream, so it does not matter who else has the file open."""
     try:
         file = h5py.File(stream, "r")
     except _UNREADABLE as error:

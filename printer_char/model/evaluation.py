@@ -1,15 +1,19 @@
 """What `evaluate` says of other measurements besides their statistics, and each patch's error."""
 
+from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 
 from printer_char.arrays import Bools, Floats
+from printer_char.errors import InputError
 from printer_char.files import PathLike
+from printer_char.formats import fields
+from printer_char.formats.fields import TableSpec
 from printer_char.formats.rows import Field
 from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.patches import Patches
-from printer_char.measurements.writing import TableSpec, open_table
+from printer_char.measurements.writing import open_table
 from printer_char.model.accuracy import patch_errors
 from printer_char.model.model import Model
 from printer_char.neighbors import nearest
@@ -19,10 +23,11 @@ from printer_char.outputs import check_output
 _SAME_TONAL = 0.002
 _SAME_LAB = 0.015
 _WORST_PATCHES = 5
+_ENDINGS = ("", ".csv", ".tsv", ".jsonl")  # The other formats are for colors.
 _ERRORS = {
-    "de00": Field(("DE00",), 4),
-    "spectral_rmse": Field(("SPECTRAL_RMSE",), 5),
-    "alpha": Field(("DELTA_ALPHA",), 5),
+    "de00": fields.DE00,
+    "spectral_rmse": fields.SPECTRAL_RMSE,
+    "alpha": fields.ALPHA_ERROR,
 }
 _DELTAS = Field(("DELTA_L", "DELTA_A", "DELTA_B"), 4)
 _TRAINED_ON = Field(("TRAINED_ON",), 3, trimmed=True)
@@ -76,6 +81,8 @@ def write_errors(model: Model, pairs: Comparison, output: PathLike, *, force: bo
     that the model was fitted to.
     """
     check_output(output, "errors", force=force)
+    if Path(output).suffix.lower() not in _ENDINGS:
+        raise InputError(f"cannot write {output}: end its name in .csv, .tsv or .jsonl")
     measured = pairs.measured
     columns = {_ERRORS[name]: errors for name, errors in patch_errors(pairs).items()}
     columns[_DELTAS] = measured.lab - pairs.predicted.lab
@@ -84,5 +91,5 @@ def write_errors(model: Model, pairs: Comparison, output: PathLike, *, force: bo
     if measured.names:
         labels["SAMPLE_NAME"] = measured.names
     spec = TableSpec(model.device, list(columns), list(labels), measured.viewing)
-    with open_table(output, spec, "csv") as writer:
+    with open_table(output, spec) as writer:
         writer.write(labels, measured.tonals, list(columns.values()))

@@ -62,11 +62,13 @@ def stored_audit(archive: Archive) -> Audit | None:
 
 
 def _as_csv(table: StoredTable, device: Device) -> Iterator[bytes]:
-    from printer_char.measurements.writing import TableSpec, open_table
+    from printer_char.formats.fields import TableSpec
+    from printer_char.measurements.writing import open_table
 
     illuminant = table.about.get("illuminant", D50.illuminant)
     observer = int(table.about.get("observer", D50.observer))
-    spec = TableSpec(device, table.fields, table.labels, Viewing(illuminant, observer))
+    viewing = Viewing(illuminant, observer)
+    spec = TableSpec(device, table.fields, table.labels, viewing, kind="predictions")
     text = io.BytesIO()
     with open_table(text, spec, "csv") as writer:
         for labels, (tonals, *values) in table.parts():
