@@ -100,7 +100,8 @@ def _put(file: h5py.File, name: str, values: ArrayLike | Blocks) -> str:
 
 
 def _label(file: h5py.File, name: str, contents: Contents) -> None:
-    dataset, data = file[name], contents[name]
+    dataset = file[name]
+    data = contents[name]
     dataset.attrs.update(data.attributes)
     if data.units:
         dataset.attrs["units"] = data.units

@@ -215,8 +215,8 @@ def audit_ensemble(
 
     With `members`, each of them is also tried alone at the uniform tonals.
     """
-    if not 1 <= samples <= MOST_SAMPLES:
-        raise InputError(f"`samples={samples}` is not between 1 and {MOST_SAMPLES:,}")
+    if not (isinstance(samples, int | np.integer) and 1 <= samples <= MOST_SAMPLES):
+        raise InputError(f"`samples={samples}` is not a count from 1 to {MOST_SAMPLES:,}")
     if seed < 0:
         raise InputError(f"`seed={seed}` is negative")
     rng = np.random.default_rng(seed)

@@ -106,7 +106,7 @@ def test_a_dip_in_the_grey_axis_is_found(printer):
     assert dipped["grey_axis"]["worst_at"] == pytest.approx([0.395 * 255] * 3, abs=0.5)
 
 
-@pytest.mark.parametrize("samples", [0, 10**12])
+@pytest.mark.parametrize("samples", [0, 10**12, 0.5e6])
 def test_absurd_samples_are_refused(audit_of, samples):
-    with pytest.raises(InputError, match=f"`samples={samples}` is not between 1 and"):
+    with pytest.raises(InputError, match=f"`samples={samples}` is not a count from 1 to"):
         audit_of(lambda a, b, c, k: 50 - k, samples=samples)

@@ -118,6 +118,12 @@ def test_stored_results_are_replaced_only_by_force(path):
     assert [exported(path, name) for name in ("one", "two")] == [b"second\0", b""]
 
 
+@pytest.mark.parametrize("text", [b"bytes", io.StringIO("text")])
+def test_a_result_must_be_a_file_of_bytes(path, text):
+    with pytest.raises(InputError, match="seekable file of bytes"):
+        store_result(path, "one", text, load_model(path))
+
+
 def test_no_part_of_a_changed_result_is_exported(path):
     store(path, "long", b"a" * (hdf5.BLOCK_BYTES + 1))
     with h5py.File(path, "r+") as file:

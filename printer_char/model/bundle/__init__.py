@@ -1,5 +1,6 @@
 """The bundle: one HDF5 file with a model, its patches, its record and any stored results."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -105,6 +106,8 @@ def store_result(
 
     `force` replaces one of that name. An older bundle is converted to the present format version.
     """
+    if isinstance(text, io.TextIOBase) or not hasattr(text, "seek"):
+        raise InputError("`text` must be a seekable file of bytes, such as io.BytesIO")
     _store(path, name, results.text_contents(text, model.device), model, force)
 
 
