@@ -1,10 +1,10 @@
-"""The CIEDE2000 color difference (CIE 142:2001), with a finite gradient everywhere."""
+"""Color differences. CIEDE2000 (CIE 142:2001) has a finite gradient everywhere."""
 
 from math import pi, radians
 
 import numpy as np
 
-from printer_char.arrays import Namespace, Tensor
+from printer_char.arrays import Floats, Namespace, Tensor
 
 # Keeps square roots and hue angles differentiable at zero error and zero chroma.
 _TINY = 1e-12
@@ -35,7 +35,8 @@ def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> l
     wraps = xp.abs(h2 - h1) > pi + _TINY  # Exactly opposite hues do not, however they round.
     turn = xp.where(wraps, h2 - h1 - 2 * pi * xp.sign(h2 - h1), h2 - h1)
     hue = xp.mod(h1 + turn / 2, 2 * pi)
-    chroma, from_middle = (c1 + c2) / 2, xp.square((l1 + l2) / 2 - 50)
+    chroma = (c1 + c2) / 2
+    from_middle = xp.square((l1 + l2) / 2 - 50)
     hue_weight = (
         1
         - 0.17 * xp.cos(hue - radians(30))
@@ -56,3 +57,16 @@ def delta_e00(first: Tensor, second: Tensor, xp: Namespace = np) -> Tensor:
     """dE00 between Lab arrays of shape (..., 3)."""
     light, chroma, hue, rotation = weighted_differences(first, second, xp)
     return xp.sqrt(light * light + chroma * chroma + hue * hue + rotation * chroma * hue + _TINY)
+
+
+def lch_differences(first: Floats, second: Floats) -> Floats:
+    """(..., 3) CIE 1976 ΔL*, ΔC* and ΔH*, with their signs: the first Lab minus the second."""
+    one, other = (lab[..., 1] + 1j * lab[..., 2] for lab in (first, second))
+    turn = one * other.conj()
+    hue = 2 * np.sqrt(np.abs(turn)) * np.sin(np.angle(turn) / 2)
+    return np.stack([first[..., 0] - second[..., 0], np.abs(one) - np.abs(other), hue], axis=-1)
+
+
+def delta_ch(first: Floats, second: Floats) -> Floats:
+    """(...,) ΔCh, the distance in a* and b* by which greys are judged."""
+    return np.asarray(np.linalg.norm(first[..., 1:] - second[..., 1:], axis=-1))

@@ -1,0 +1,1 @@
+"""What a print should look like: a model, measurements or an ICC profile."""
