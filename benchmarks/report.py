@@ -23,9 +23,6 @@ from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.reading import read_measurements
 from printer_char.measurements.writing import write_patches
 from printer_char.model.bundle import load_model
-from printer_char.report.accuracy import accuracy_figures
-from printer_char.report.checks import run_checks, verdict_of
-from printer_char.report.evidence import sheet_evidence
 from printer_char.report.qa import Report, qa_report
 
 STRIPS, STRIP_PATCHES = 100, 20
@@ -36,7 +33,9 @@ def colverify(pairs: Comparison, folder: Path) -> dict[str, float]:
     paths = folder / "predicted.ti3", folder / "measured.ti3"
     for patches, path in zip((pairs.predicted, pairs.measured), paths, strict=True):
         ids = tuple(map(str, range(len(patches))))
-        write_patches(replace(patches, ids=ids, wavelengths=None, spectra=None, alpha=None), path)
+        write_patches(
+            replace(patches, ids=ids, wavelengths=None, spectra=None, alpha=None), path, force=True
+        )
     found = re.findall(r"peak = ([\d.]+), avg = ([\d.]+)", argyll.run("colverify", "-k", *paths))
     (peak, mean), (_, worst), (_, best) = ((float(a), float(b)) for a, b in found)
     return {"max": peak, "mean": mean, "worst_10": worst, "best_90": best}
@@ -45,7 +44,7 @@ def colverify(pairs: Comparison, folder: Path) -> dict[str, float]:
 def iccgamut(report: Report, folder: Path) -> float:
     """The volume of a profile of the model's chart, under the report's ink limit."""
     limit = report.figures["printer"]["ink_limit"]
-    profile = argyll.colprof(report.model.patches, folder / "peer", "-qm", "-bn")
+    profile = argyll.colprof(report.evidence.reference.patches, folder / "peer", "-qm", "-bn")
     said = argyll.run("iccgamut", "-v", "-d2", *([f"-l{limit:g}"] if limit else []), profile)
     return float(re.findall(r"volume of gamut is ([\d.]+)", said)[0])
 
@@ -55,7 +54,7 @@ def _against_argyll(bundle: Path, test: Path, scratch: Path) -> Iterator[Check]:
     ours, theirs = report.figures["accuracy"]["de00"], colverify(report.evidence.pairs, scratch)
     gap = max(abs(value - ours[name]) for name, value in theirs.items())
     yield "Largest gap to `colverify`", f"{gap:.4f}", "under 0.005", gap < 0.005
-    if report.model.ensemble.channels <= 4:
+    if len(report.evidence.reference.inks) <= 4:
         volume = report.figures["printer"]["gamut_volume"]
         excess = 100 * (volume / iccgamut(report, scratch) - 1)
         yield "Gamut over `iccgamut`'s", f"{excess:+.1f} %", "within 3 %", abs(excess) <= 3
@@ -87,10 +86,7 @@ def _strips(bundle: Path, folder: Path) -> Iterator[Check]:
         sheet, failed, fresh = read_measurements(path), 0, path.name == "test.csv"
         for _ in range(STRIPS):
             strip = sheet.take(rng.choice(len(sheet), STRIP_PATCHES, replace=False))
-            evidence = sheet_evidence(model, strip)
-            accuracy = accuracy_figures(model, evidence)
-            checks = run_checks(model, evidence, accuracy, model.profile.tolerances)
-            failed += "drift" in verdict_of(checks)["failed"]
+            failed += "drift" in qa_report(model, strip).figures["verdict"]["failed"]
         target, holds = ("2 or fewer", failed <= 2) if fresh else ("90 or more", failed >= 90)
         yield f"Strips of `{path.name}`", f"{failed} of {STRIPS} drift", target, holds
 

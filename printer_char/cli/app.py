@@ -14,6 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 from printer_char import __version__
 from printer_char.cli.commands import (
     audit,
+    calibrate,
     chart,
     evaluate,
     export,
@@ -42,7 +43,7 @@ _HELP_WIDTH = 100
 # By job and in the order of the work, as --help lists them.
 COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Plan and measure": [chart.chart, ingest.ingest, split.split, study.study],
-    "Learn the printer": [train.train, update.update],
+    "Learn and calibrate the printer": [train.train, update.update, calibrate.calibrate],
     "Judge a model or a print": [info.info, evaluate.evaluate, audit.audit, report.report],
     "From tonals to color": [predict.predict, export.export],
     "From color to tonals": [separate.separate, icc.icc],

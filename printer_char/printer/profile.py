@@ -67,8 +67,8 @@ class Tolerances(_Section):
     p95: Positive | None = 5.0
     max: Positive | None = 10.0  # The worst patch of a sheet.
     strip_max: Positive | None = 5.0  # Takes its place on a control strip, of up to 100 patches.
-    substrate: Positive = 3.0
-    solids: Positive = 3.0
+    substrate: Positive | None = 3.0
+    solids: Positive | None = 3.0
     black_solid: Positive | None = None  # Without it, black is one of the `solids`.
     solids_dh: Positive | None = 2.5  # CIE 1976 ΔH* of cyan, magenta and yellow.
     grey_mean_dch: Positive | None = 2.0  # ΔCh.
@@ -76,11 +76,12 @@ class Tolerances(_Section):
     tvi_midtones: Positive | None = None  # Tone value from its aim, in percent, from 30 to 60 %.
     tvi: Positive | None = None  # The same for the other tints.
     midtone_spread: Positive | None = None  # In percent.
-    alpha_p95: Positive = 0.1  # On 0-1.
+    alpha_p95: Positive | None = 0.1  # On 0-1.
+    alpha_max: Positive | None = 0.3  # The worst patch of a sheet.
     drift: Positive | None = 1.4  # The least mean that counts as drift from a model.
     drift_ratio: Positive = 1.5  # A large new sheet's mean error over the one expected of it.
     drift_floor: Positive = 0.3  # The least that is expected: the noise of printing and measuring.
-    violations: Annotated[int, Ge(0)] = 0  # A count.
+    violations: Annotated[int, Ge(0)] | None = 0  # A count.
     set_aside: Annotated[float, Ge(0)] | None = 2.0  # Percent of a chart taken for misreads.
 
 

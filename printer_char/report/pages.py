@@ -2,7 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from printer_char.report.plotting import css_color
+from printer_char.report.plots.drawing import css_color
 
 
 def _number(value: float | None, decimals: int = 2, signed: bool = False) -> str:

@@ -2,77 +2,131 @@
 
 import json
 from dataclasses import dataclass
+from typing import Any, TypedDict
 
 import numpy as np
 
+from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.measurements.patches import Patches
 from printer_char.model.model import Model
-from printer_char.printer.profile import PrinterProfile
-from printer_char.rendering.gamut import Gamut, gamut_of
-from printer_char.report.accuracy import accuracy_figures, list_patches, worst_rows
-from printer_char.report.checks import run_checks, verdict_of
-from printer_char.report.drift import common_shift
-from printer_char.report.evidence import Evidence, held_out_evidence, sheet_evidence
-from printer_char.report.figures import Figures
-from printer_char.report.printer import printer_figures
-from printer_char.report.provenance import provenance_of
-from printer_char.separation.limits import default_ink_limit
+from printer_char.model.record import Audit, Rung
+from printer_char.printer.profile import PrinterProfile, Tolerances
+from printer_char.references.loading import ReferenceLike, reference_of
+from printer_char.references.reference import ModelReference, Reference
+from printer_char.report.checks.tolerances import choose_limits, run_checks
+from printer_char.report.checks.verdict import Check, Verdict, verdict_of
+from printer_char.report.evidence import (
+    Evidence,
+    Subject,
+    held_out_evidence,
+    models_evidence,
+    sheet_evidence,
+)
+from printer_char.report.figures import accuracy, solids, tones
+from printer_char.report.figures.gamuts import Gamuts, Overlap, gamuts_of
+from printer_char.report.figures.plausibility import ModelPair, model_pair, worst_audit
+from printer_char.report.figures.printer import PrinterFigures, printer_figures
+from printer_char.report.figures.provenance import Provenance, provenance_of
+from printer_char.report.figures.shift import Shift, common_shift
+
+
+class Figures(TypedDict):
+    subject: Subject
+    verdict: Verdict
+    checks: list[Check]
+    unpaired: accuracy.Unpaired
+    accuracy: accuracy.AccuracyFigures
+    tone_value: dict[str, tones.InkTones]  # By ink.
+    midtone_spread: float | None
+    solids: dict[str, solids.SolidPatch]
+    grey_balance: list[solids.GreyPatch]
+    gamuts: Overlap | None  # None for a control strip too, which has to be judged quickly.
+    worst: list[accuracy.ListedPatch]
+    suspects: list[accuracy.ListedPatch]
+    shift: Shift | None
+    models: ModelPair | None
+    plausibility: Audit | None  # This and the next two are None unless the reference is a model.
+    escalation: list[Rung] | None
+    printer: PrinterFigures | None
+    provenance: Provenance
+
+
+def as_json(figures: Any) -> str:
+    return json.dumps(figures, indent=2, allow_nan=False) + "\n"
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """The figures, and what the page's pictures are drawn from."""
+    """`figures` has the keys of the JSON; the rest is what the page's pictures are drawn from."""
 
     figures: Figures
-    model: Model
     evidence: Evidence
-    gamut: Gamut
+    gamuts: Gamuts | None
 
     @property
     def passed(self) -> bool:
         return self.figures["verdict"]["passed"]
 
     def to_json(self) -> str:
-        return json.dumps(self.figures, indent=2, allow_nan=False) + "\n"
+        return as_json(self.figures)
 
 
-def _limiting_profile(model: Model, profile: PrinterProfile | PathLike | None) -> PrinterProfile:
-    if profile is None or isinstance(profile, PrinterProfile):
-        return profile or model.profile
-    from printer_char.printer.profile_file import load_profile
-
-    return load_profile(profile)
+def _evidence(
+    reference: Reference, sheet: Patches | Model | Reference | None, adapt_paper: bool
+) -> Evidence:
+    if sheet is None and adapt_paper:
+        raise InputError("`adapt_paper` is for a sheet, and none was given")
+    if sheet is None:
+        return held_out_evidence(reference)
+    if isinstance(sheet, Patches):
+        return sheet_evidence(reference, sheet, adapt_paper=adapt_paper)
+    if isinstance(sheet, Model | ModelReference):
+        return models_evidence(reference, reference_of(sheet), adapt_paper=adapt_paper)
+    raise InputError("the sheet must be measurements, from read_measurements, or a model")
 
 
 def qa_report(
-    model: Model,
-    sheet: Patches | None = None,
+    model: ReferenceLike,
+    sheet: Patches | Model | Reference | None = None,
     *,
+    tolerances: Tolerances | PathLike | None = None,
     profile: PrinterProfile | PathLike | None = None,
+    adapt_paper: bool = False,
     name: str | None = None,
 ) -> Report:
-    """Judge a new sheet against the model or, without one, the model on held-out patches.
+    """Judge a sheet, or a second model, against a reference. A model alone is cross-validated.
 
-    The tolerances are those of `profile`, by default the model's own. `name` titles the model.
+    The reference, `model`, is a model, measurements, or the file of either or of an ICC profile;
+    `name` titles it. The limits are `tolerances` ("proof", "press" or a YAML file), or those of a
+    printer `profile`. `adapt_paper` carries the reference over to the sheet's paper.
     """
-    limiting = _limiting_profile(model, profile)
-    evidence = held_out_evidence(model) if sheet is None else sheet_evidence(model, sheet)
-    accuracy = accuracy_figures(model, evidence)
-    checks = run_checks(model, evidence, accuracy, limiting.tolerances)
-    ink_limit = default_ink_limit(model)
-    gamut = gamut_of(model, ink_limit.percent)
+    reference = reference_of(model, name)
+    limits, limits_from = choose_limits(reference, tolerances, profile)
+    evidence = _evidence(reference, sheet, adapt_paper)
+    tone_values = tones.tone_figures(evidence)
+    checks = run_checks(evidence, tone_values, limits)
+    gamuts = None if evidence.is_strip else gamuts_of(evidence)
+    trained = reference.model
+    suspects = evidence.suspects
     figures = Figures(
-        subject="model" if sheet is None else "sheet",
+        subject=evidence.subject,
         verdict=verdict_of(checks),
         checks=checks,
-        accuracy=accuracy,
-        worst=list_patches(evidence.pairs, worst_rows(evidence.pairs)),
-        suspects=list_patches(evidence.suspects, np.argsort(-evidence.suspects.de00)),
-        shift=None if sheet is None else common_shift(evidence.trusted),
-        plausibility=model.record["audit"],
-        escalation=model.record["escalation"],
-        printer=printer_figures(model, ink_limit, gamut),
-        provenance=provenance_of(model, sheet, name, limiting.name),
+        unpaired=accuracy.unpaired_figures(evidence),
+        accuracy=accuracy.accuracy_figures(evidence),
+        tone_value=tone_values,
+        midtone_spread=tones.midtone_spread(tone_values),
+        solids=solids.solid_figures(evidence),
+        grey_balance=solids.grey_balance(evidence),
+        gamuts=gamuts.overlap() if gamuts else None,
+        worst=accuracy.list_pairs(evidence.pairs, accuracy.worst_rows(evidence.pairs)),
+        suspects=accuracy.list_pairs(suspects, np.argsort(-suspects.de00)),
+        shift=common_shift(evidence.trusted) if evidence.subject == "sheet" else None,
+        models=model_pair(evidence.reference, evidence.other),
+        plausibility=worst_audit(trained) if trained else None,
+        escalation=trained.record["escalation"] if trained else None,
+        printer=printer_figures(trained, quick=evidence.is_strip) if trained else None,
+        provenance=provenance_of(evidence, limits_from),
     )
-    return Report(figures, model, evidence, gamut)
+    return Report(figures, evidence, gamuts)

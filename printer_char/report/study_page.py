@@ -7,7 +7,7 @@ from matplotlib.colors import to_hex
 
 from printer_char.planning.study.study import Study
 from printer_char.report.pages import render
-from printer_char.report.plotting import (
+from printer_char.report.plots.drawing import (
     BLUE,
     GREEN,
     INK,
@@ -30,8 +30,10 @@ _CURVES: dict[Literal["p95", "mean", "median"], Key] = {
 
 def _learning_curve(study: Study) -> Picture:
     picture = Picture("Error against patch count", "Dots were measured; lines are fitted laws.")
-    points, forecast = [point for point in study["points"] if point["chosen"]], study["forecast"]
-    tried, counts = [p["patches"] for p in points], [row["patches"] for row in forecast]
+    points = [point for point in study["points"] if point["chosen"]]
+    forecast = study["forecast"]
+    tried = [point["patches"] for point in points]
+    counts = [row["patches"] for row in forecast]
     with drawing(picture, "Patches trained on", "ΔE00", WIDE) as axes:
         logarithmic_x(axes)
         for name, key in _CURVES.items():
@@ -55,7 +57,8 @@ def _network_sizes(study: Study) -> Picture:
         for rank, count in enumerate(counts):
             points = [point for point in study["points"] if point["patches"] == count]
             key = Key(f"{count:,} patches", to_hex(colormaps["viridis"](0.9 * rank / len(counts))))
-            units, errors = [p["hidden_units"] or 0 for p in points], [p["median"] for p in points]
+            units = [point["hidden_units"] or 0 for point in points]
+            errors = [point["median"] for point in points]
             trace(picture, axes, units, errors, key, marker="o")
             chosen = [index for index, point in enumerate(points) if point["chosen"]]
             axes.plot(units, errors, "o", markevery=chosen, ms=10, mec=key.color, mfc="none")
@@ -65,6 +68,7 @@ def _network_sizes(study: Study) -> Picture:
 
 
 def study_page(study: Study) -> str:
+    """The HTML of a self-contained page, with the curve of dE00 against patch count."""
     sized = not all(point["chosen"] for point in study["points"])
     pictures = [_learning_curve(study), *([_network_sizes(study)] if sized else [])]
     return render("study.html", **study, pictures=pictures)

@@ -34,7 +34,7 @@ def test_candidates_keep_their_rows_and_are_never_overwritten(tmp_path):
         ("--design it8", "--design it8 is not strip"),
         ("--design bc9 --profile cmykogv", "more than 200,000 patches"),
         ("--model a.h5 --profile cmyk", "give --model or --profile"),
-        ("--format ti3", "a .ti3 holds readings"),
+        ("--format ti3", "a .ti3 holds no chart"),
         ("--profile cmykt --design strip --format ti1", "printtarg does not know the inks"),
     ],
 )

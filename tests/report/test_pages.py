@@ -10,46 +10,75 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from printer_char.report.printer_plots import plane_separations
+from printer_char.report.figures.printer import printable_gamut
+from printer_char.report.plots.printer import plane_separations
 from printer_char.report.qa import qa_report
-from printer_char.report.qa_page import qa_page
+from printer_char.report.qa_page import qa_page, series_page
+from printer_char.report.series import qa_series
 from printer_char.report.study_page import study_page
-from printer_char.training.train import train
+from tests.references.presses import STRIP, printed
 
 MARKUP = '<img src="x" onerror="alert(1)">$\\frac$ 青'
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 
 
 @pytest.fixture(scope="module")
-def sheet_page(trained, simulated_patches):
-    """Of a drifted CMYKT print, with markup wherever a user's text can go."""
-    model, sheet = trained("CMYKT"), simulated_patches("CMYKT", 60, seed=1, drift=0.4)
+def pages(trained, simulated_patches):
+    """Of every subject, with markup wherever a user's text can go."""
+    model = trained("CMYKT")
+    sheet = simulated_patches("CMYKT", 120, seed=1, drift=0.4)
     device = replace(
         model.device, channels=("C", "M", "Y", MARKUP, "T"), inks=model.profile.channels
     )
     model = replace(model, patches=replace(model.patches, device=device))
-    sheet = replace(sheet, ids=(MARKUP,) * 60, names=(MARKUP + "!",) * 60, warnings=(MARKUP,))
-    return qa_page(qa_report(model, sheet, name=MARKUP))
+    sheet = replace(sheet, ids=(MARKUP,) * 120, names=(MARKUP + "!",) * 120, warnings=(MARKUP,))
+    aim = printed(STRIP[:-1], name=MARKUP)
+    strips = [replace(printed(STRIP, gain, name=MARKUP), ids=(MARKUP,) * 54) for gain in (0, 0.1)]
+    return {
+        "model": qa_page(qa_report(model, name=MARKUP)),
+        "sheet": qa_page(qa_report(model, sheet, name=MARKUP)),
+        "models": qa_page(qa_report(model, model, name=MARKUP)),
+        "strip": qa_page(qa_report(aim, strips[1], tolerances="press")),
+        "series": series_page(qa_series(aim, strips)),
+    }
 
 
 def sections(page):
     return re.findall(r'<section id="(\w+)">', page)
 
 
-def test_the_page_opens_with_the_verdict_and_shows_the_shift(sheet_page):
-    assert " ".join(sections(sheet_page)) == (
-        "verdict accuracy shift errors plausibility escalation printer provenance"
-    )
-    assert '<div class="verdict fail">' in sheet_page
-    for title in ("Shift in lightness", "L* along black", "Alpha along clear", "Gamut slices"):
-        assert f'alt="{title}"' in sheet_page
-    assert len(sheet_page.encode()) < 3e6
+@pytest.mark.parametrize(
+    ("subject", "expected", "titles"),
+    [
+        (
+            "model",
+            "accuracy errors plausibility escalation printer",
+            ["Alpha along clear", "Gamut slices"],
+        ),
+        ("sheet", "tones solids accuracy shift errors gamuts", ["Shift in lightness"]),
+        ("models", "models tones solids accuracy errors gamuts", ["L* along black"]),
+        (
+            "strip",
+            "tones solids accuracy shift errors gamuts",
+            ["Tone value increase", "Solids and overprints"],
+        ),
+        ("series", "trend sheets", ["Tone value at 50 %"]),
+    ],
+)
+def test_each_page_opens_with_the_verdict(pages, subject, expected, titles):
+    page = pages[subject]
+    assert " ".join(sections(page)) == f"verdict {expected} provenance"
+    assert ('<div class="verdict pass">' in page) == subject.startswith("model")
+    assert set(titles) <= set(re.findall('alt="(.*?)"', page))
+    assert not re.search(r">[^<]*\bnan\b", page)
+    assert len(page.encode()) < 3e6
 
 
-def test_users_text_stays_text(sheet_page):
-    assert '<img src="x"' not in sheet_page
-    assert "&lt;img src=" in sheet_page
-    drawings = re.findall(r"data:image/svg\+xml;base64,([^\"]+)", sheet_page)
+def test_users_text_stays_text(pages):
+    for page in pages.values():
+        assert '<img src="x"' not in page
+        assert "&lt;img src=" in page
+    drawings = re.findall(r"data:image/svg\+xml;base64,([^\"]+)", pages["model"])
     texts = ["".join(ElementTree.fromstring(base64.b64decode(svg)).itertext()) for svg in drawings]
     assert any(MARKUP in text for text in texts)
 
@@ -75,8 +104,10 @@ def open_in_chromium(page, folder):
 
 
 @needs_chromium
-def test_a_browser_finds_no_errors_and_makes_no_requests(sheet_page, tmp_path):
-    assert open_in_chromium(sheet_page, tmp_path) == ([], set())
+def test_a_browser_finds_no_errors_and_makes_no_requests(pages, tmp_path):
+    others = [page.partition("<main>")[2].partition("</main>")[0] for page in pages.values()]
+    every_section = pages["model"].replace("</main>", "".join(others[1:]) + "</main>")
+    assert open_in_chromium(every_section, tmp_path) == ([], set())
 
 
 @needs_chromium
@@ -88,22 +119,27 @@ def test_the_browser_would_notice_both(tmp_path):
 
 
 @pytest.mark.parametrize("channels", ["RGB", "CMYKOGV"])
-def test_lab_only_models_without_a_ladder(simulated_patches, channels):
-    chart = replace(simulated_patches(channels), wavelengths=None, spectra=None)
-    page = qa_page(qa_report(train(chart, method="density", members=1, audit_samples=1000)))
+def test_lab_only_models_without_a_ladder(trained, channels):
+    model = trained(channels)
+    chart = replace(model.patches, wavelengths=None, spectra=None)
+    page = qa_page(
+        qa_report(replace(model, patches=chart, record=model.record | {"escalation": []}))
+    )
     assert "shift" not in sections(page)
     assert "No weights were escalated" in page
     assert "need spectra, which the data lacks" in page
-    assert ("Reversals were not checked" in page) == (channels == "RGB")
+    assert ("L* rises along R=G=B" in page) == (channels == "RGB")
     assert page.count("<image href=") == 1 + len(channels)
     assert not re.search(r">[^<]*\bnan\b", page)
 
 
 def test_a_printer_that_cannot_reach_the_dark_plane_gets_a_lighter_one(trained):
-    report = qa_report(trained("CMYK"))
-    printer = report.figures["printer"]
+    model = trained("CMYK")
+    printer = qa_report(model).figures["printer"]
     planes = [
-        plane_separations(report.model, printer | {"darkest": darkest}, report.gamut).lightness
+        plane_separations(
+            model, printer | {"darkest": darkest}, printable_gamut(model)[1]
+        ).lightness
         for darkest in (12, 31)
     ]
     assert planes == [20, 35]

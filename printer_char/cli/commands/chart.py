@@ -7,8 +7,8 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
-from printer_char.cli.outputs import check_output
 from printer_char.errors import InputError
+from printer_char.outputs import check_output
 
 Count = Annotated[int | None, Option(metavar="N", help="How many; 400 by default.")]
 InkLimit = Annotated[
@@ -51,6 +51,7 @@ def chart(
     Example:
       printer-char chart --profile cmyk --patches 300 --ink-limit 320 -o chart.ti1
     """
+    from printer_char.measurements.writing import choose_format
     from printer_char.model.bundle import load_model
     from printer_char.planning.chart import charts
     from printer_char.planning.chart.designs import design_chart
@@ -61,19 +62,19 @@ def chart(
         raise InputError("--design fixes the patches; leave out --patches and --candidates")
     if scale is not None and not candidates:
         raise InputError("--scale says how to read --candidates, and there are none")
-    format = charts.chart_format(output, format)
-    if output:
-        check_output(output, "chart", [candidates, model, profile], force=force)
-    printer = load_model(model) if model else profile
+    format = choose_format(output, format, kind="chart")
+    check_output(output, "chart", [candidates, model, profile], force=force)
+    loaded = load_model(model) if model else None
+    printer = loaded or profile
     count = charts.PATCHES if patches is None else patches
     if design:
         made = design_chart(design, printer or "cmyk", ink_limit=ink_limit, seed=seed)
     elif candidates:
-        offered = charts.read_chart(candidates, scale)
+        offered = charts.read_chart(candidates, scale, like=loaded.device if loaded else None)
         made = charts.pick_chart(offered, count, printer=printer, ink_limit=ink_limit, seed=seed)
     else:
         made = charts.plan_chart(printer or "cmyk", count, ink_limit=ink_limit, seed=seed)
-    charts.write_chart(made, output, format)
+    charts.write_chart(made, output, format, force=force)
     device = made.device
     limit = f"an ink limit of {device.ink_limit:g} %" if device.ink_limit else "no ink limit"
     note(f"{len(made):,} patches of {' '.join(device.channels)}, with {limit}")

@@ -9,8 +9,9 @@ from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note, print_json
-from printer_char.cli.outputs import check_output
 from printer_char.cli.reading_options import Reading
+from printer_char.errors import InputError
+from printer_char.outputs import check_output
 
 if TYPE_CHECKING:
     from printer_char.planning.study.study import Forecast, Point, Study
@@ -23,7 +24,7 @@ def _figures(row: "Point | Forecast") -> str:
 
 
 def _lines(found: "Study") -> Iterator[str]:
-    sized = found["method"] == "density"
+    sized = any(point["hidden_units"] for point in found["points"])
     yield "dE00 on patches that were left out"
     yield f"{_HEADING}  Judged" + "  Hidden units (* is what train takes)" * sized
     for point in found["points"]:
@@ -43,12 +44,17 @@ def _lines(found: "Study") -> Iterator[str]:
         yield f"\n{found['target']['summary']}"
 
 
+def _is_json(output: Path) -> bool:
+    if (ending := output.suffix.lower()) not in (".html", ".htm", ".json"):
+        raise InputError(f"cannot write {output}: end a study's name in .html or .json")
+    return ending == ".json"
+
+
 def _write(found: "Study", output: Path) -> None:
     from printer_char.files import write_text
     from printer_char.report.study_page import study_page
-    from printer_char.report.writing import report_format
 
-    text = dumps(found, indent=2) + "\n" if report_format(output) == "json" else study_page(found)
+    text = dumps(found, indent=2) + "\n" if _is_json(output) else study_page(found)
     write_text(output, text)
     note(f"Wrote {output}")
 
@@ -66,6 +72,7 @@ def study(
     profile: options.Profile = None,
     seed: options.Seed = 0,
     device: options.Device = "auto",
+    force: options.Force = False,
     *,
     reading: Reading,
 ) -> None:
@@ -81,17 +88,16 @@ def study(
     from printer_char.cli.progress import shown_progress
     from printer_char.planning.study.study import study as run_study
     from printer_char.printer.resolving import resolve_profile
-    from printer_char.report.writing import report_format
 
     if output:
-        check_output(output, "report", [*reading.inputs(files), profile], force=False)
-        report_format(output)
+        check_output(output, "report", [*reading.inputs(files), profile], force=force)
+        _is_json(output)
     patches = reading.read(files)
     resolved = resolve_profile(patches, profile)
     with shown_progress(f"Read {len(patches)} patches; printer profile {resolved.name}") as shown:
         found = run_study(
             patches,
-            profile=resolved,
+            profile=profile,
             method=method,
             target=target,
             seed=seed,

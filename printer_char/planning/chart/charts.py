@@ -8,13 +8,13 @@ import numpy as np
 from printer_char.arrays import Bools, Floats, Ints
 from printer_char.errors import InputError
 from printer_char.files import PathLike
-from printer_char.measurements import argyll
-from printer_char.measurements.channels import match_channels, named_inks
-from printer_char.measurements.lists import open_list
+from printer_char.formats.channels import named_inks
+from printer_char.formats.fields import TableSpec
+from printer_char.measurements.channels import match_channels
 from printer_char.measurements.patches import Device
-from printer_char.measurements.scales import check_scale
-from printer_char.measurements.sheet import read_sheet
-from printer_char.measurements.writing import TableSpec, choose_format, open_table
+from printer_char.measurements.reading import read_recipes
+from printer_char.measurements.writing import open_table
+from printer_char.outputs import check_output
 from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
 from printer_char.planning.chart.selection import POOL, pick
 
@@ -50,39 +50,30 @@ class Chart:
         return cls(printer.device, tuple(map(str, range(first, first + len(tonals)))), tonals)
 
 
-def read_chart(path: PathLike, scale: float | None = None) -> Chart:
+def read_chart(path: PathLike, scale: float | None = None, *, like: Device | None = None) -> Chart:
     """The labels and device values of a chart, measured or not.
 
-    `scale` is the device value of a full channel, where the file does not say.
+    `scale` is the device value of a full channel, where the file does not say. Without it, that
+    of the printer that it is `like` comes before a guess.
     """
-    check_scale(scale)
-    with open_list(path) as listed:
-        sheet = read_sheet(listed.table, scale)
-    if not sheet.device or sheet.tonals is None:
-        raise InputError(f"{sheet.source} has no device columns, such as CMYK_C or RGB_R")
+    sheet = read_recipes(path, scale=scale, like=like)
+    assert sheet.device and sheet.tonals is not None  # noqa: PT018
     ids = sheet.labels.get("SAMPLE_ID") or map(str, range(1, sheet.rows + 1))
     names = sheet.labels.get("SAMPLE_NAME", ())
     return Chart(sheet.device, tuple(ids), sheet.tonals, tuple(names) if any(names) else None)
 
 
-def chart_format(output: PathLike | IO[bytes] | None, name: str | None = None) -> str:
-    if (chosen := choose_format(output, name)) == "ti3":
-        raise InputError("a .ti3 holds readings; Argyll's printtarg takes a chart as .ti1")
-    return chosen
-
-
 def write_chart(
-    chart: Chart, output: PathLike | IO[bytes] | None, format: str | None = None
+    chart: Chart,
+    output: PathLike | IO[bytes] | None,
+    format: str | None = None,
+    *,
+    force: bool = False,
 ) -> None:
     """As CSV, CGATS (.txt) or Argyll's .ti1, by the ending unless `format` says."""
+    check_output(output, "chart", force=force)
     labels = {"SAMPLE_ID": chart.ids} | ({"SAMPLE_NAME": chart.names} if chart.names else {})
-    spec = TableSpec(chart.device, labels=list(labels), description="Patches to print")
-    format = chart_format(output, format)
-    if format == "ti1" and argyll.family(chart.device)[0].endswith("CLR"):
-        raise InputError(
-            f"printtarg does not know the inks of {' '.join(chart.device.channels)}; "
-            "write CGATS (.txt) or CSV, or name inks that it knows with --profile"
-        )
+    spec = TableSpec(chart.device, labels=list(labels))
     with open_table(output, spec, format) as writer:
         writer.write(labels, chart.tonals)
 

@@ -11,8 +11,10 @@ from printer_char.formats import limits
 from printer_char.measurements.mixtures import Mixture
 from printer_char.planning.chart.charts import Chart, seeded
 from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
+from printer_char.references.greys import neutral_tonals
+from printer_char.references.loading import reference_of
+from printer_char.references.reference import CMY
 
-_CMY = ("cyan", "magenta", "yellow")
 _TINTS = (0.25, 0.5, 0.75)
 _GREY_BOW = 0.4  # Makes the usual offset grey of 50 % cyan with 40 % of magenta and yellow.
 
@@ -31,23 +33,22 @@ def _body_cube(levels: int, channels: int) -> Floats:
 
 def _cmykt_4000(inks: tuple[str, ...], seed: int) -> Floats:
     """Chen and Urban's, section 6.1: a grid, then random mixes with any, no and full clear."""
-    if sorted(inks) != sorted((*_CMY, "black", "clear")):
+    if sorted(inks) != sorted((*CMY, "black", "clear")):
         raise InputError("`design=cmykt-4000` is for C, M, Y, K and clear; add `profile=cmykt`")
     mixes = seeded(seed).integers(256, size=(976 + 1500 + 500, 5)) / 255
     mixes[976:, inks.index("clear")] = np.repeat([0, 1], [1500, 500])
     return np.concatenate([_grid(np.linspace(0, 1, 4), 5), mixes])
 
 
-def _grey(printer: ChartPrinter, cmy: list[int], cyan: float) -> Floats:
-    """That much cyan with the magenta and yellow that a model finds most neutral, or the usual."""
-    tonals = np.zeros((101**2, printer.channels))
-    if not printer.model:
-        other = cyan if printer.device.additive else cyan - _GREY_BOW * cyan * (1 - cyan)
-        tonals[0, cmy] = cyan, other, other
-        return np.asarray(printer.ink(tonals)[0])
-    tonals[:, cmy] = np.c_[np.full(len(tonals), cyan), _grid(np.linspace(0, 1, 101), 2)]
-    lab = printer.model.ensemble.lab(printer.ink(tonals))
-    return np.asarray(printer.ink(tonals)[np.hypot(lab[:, 1], lab[:, 2]).argmin()])
+def _greys(printer: ChartPrinter, cmy: list[int]) -> Floats:
+    """Those that a model finds most neutral, or else the usual ones."""
+    cyans = np.array([0.1, *_TINTS])
+    if printer.model:
+        return neutral_tonals(reference_of(printer.model), cmy, cyans)
+    others = cyans if printer.device.additive else cyans - _GREY_BOW * cyans * (1 - cyans)
+    inks = np.zeros((len(cyans), printer.channels))
+    inks[:, cmy] = np.c_[cyans, others, others]
+    return printer.ink(inks)
 
 
 def _strip(printer: ChartPrinter) -> Floats:
@@ -55,12 +56,11 @@ def _strip(printer: ChartPrinter) -> Floats:
     inks = printer.inks
     single = np.eye(printer.channels)
     amounts = np.concatenate([0 * single[:1], single, *(tint * single for tint in _TINTS)])
-    if not (printer.device.additive or set(inks) >= set(_CMY)):
+    if not (printer.device.additive or set(inks) >= set(CMY)):
         return amounts
-    cmy = [0, 1, 2] if printer.device.additive else [inks.index(ink) for ink in _CMY]
+    cmy = [0, 1, 2] if printer.device.additive else [inks.index(ink) for ink in CMY]
     mixed = [single[cmy].sum(axis=0) - left_out for left_out in (*single[cmy], 0)]
-    greys = [_grey(printer, cmy, cyan) for cyan in (0.1, *_TINTS)]
-    return np.concatenate([printer.ink(np.r_[amounts, mixed]), greys])
+    return np.concatenate([printer.ink(np.r_[amounts, mixed]), _greys(printer, cmy)])
 
 
 def _mixture_strip(printer: ChartPrinter, mixture: Mixture) -> Floats:

@@ -10,8 +10,7 @@ from printer_char.arrays import Bools, Floats
 from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.formats import limits
-from printer_char.formats.channels import INK_LETTERS
-from printer_char.measurements.channels import named_inks
+from printer_char.formats.channels import INK_LETTERS, named_inks
 from printer_char.measurements.mixtures import Mixture, find_mixture
 from printer_char.measurements.patches import Device
 from printer_char.model.model import Model

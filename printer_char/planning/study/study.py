@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import replace
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -17,11 +17,10 @@ from printer_char.planning.study.target import HORIZON, TargetAnswer, answer_tar
 from printer_char.planning.study.trials import DRAWS, SIZES, PartModel, chart_sizes, run_trials
 from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.printer.resolving import resolve_profile
-from printer_char.training.density import HIDDEN_UNITS
+from printer_char.training.methods import method_named
 from printer_char.training.progress import Progress
-from printer_char.training.train import train
+from printer_char.training.train import retrain, train
 
-MEMBERS = 4  # The default method's members agree so well that four err about as ten do.
 _FORECASTS_PER_DOUBLING = 4
 
 
@@ -91,12 +90,12 @@ class _Repeated(Progress):
 def _profiles(profile: ResolvedProfile, method: str) -> dict[int | None, ResolvedProfile]:
     """What each chart is trained with, by hidden size."""
     given = profile.training
-    if method == "density":
-        sizes = [given.hidden_units] if given.hidden_units else HIDDEN_UNITS
+    chosen = method_named(method)
+    if chosen.hidden_sizes:
+        sizes = [given.hidden_units] if given.hidden_units else chosen.hidden_sizes
         return {n: replace(profile, training=replace(given, hidden_units=n)) for n in sizes}
-    if method == "rpdl":
-        given = replace(given, members=given.members or MEMBERS)
-    return {None: replace(profile, training=given)}
+    members = given.members or chosen.enough_members
+    return {None: replace(profile, training=replace(given, members=members))}
 
 
 def _points(size: int, trials: dict[int | None, list[PartModel]]) -> list[Point]:
@@ -160,22 +159,26 @@ def study(
     """
     if target is not None and not 0 < target < math.inf:
         raise InputError(f"`target={target:g}` is not a dE00 above 0")
-    if not isinstance(profile, ResolvedProfile):
-        profile = resolve_profile(patches, profile)
     chart_sizes(patches)  # Refuses a chart that is too small, before any training.
-    profiles = _profiles(profile, method)
+    profiles = _profiles(resolve_profile(patches, profile), method)
     shown = _Repeated(progress or Progress(), 1 + DRAWS * SIZES * len(profiles))
-    fit = functools.partial(
-        train, method=method, seed=seed, device=device, audit_samples=1, progress=shown
-    )
+    options: dict[str, Any] = {
+        "seed": seed,
+        "device": device,
+        "audit_samples": 1,
+        "progress": shown,
+    }
     # Only a full ensemble on the whole chart can tell a misread from a hard color.
-    record = fit(patches, profile=profile).record
+    model = train(patches, profile=profile, method=method, **options)
+    record = model.record
     sound = patches.take(np.delete(np.arange(len(patches)), record["suspect_rows"]))
     sizes = chart_sizes(sound)
     points = []
     for size in sizes:
         trials = {
-            units: run_trials(sound, size, seed, functools.partial(fit, profile=each))
+            units: run_trials(
+                sound, size, seed, functools.partial(retrain, model, profile=each, **options)
+            )
             for units, each in profiles.items()
         }
         points += _points(size, trials)

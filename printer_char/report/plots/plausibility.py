@@ -1,14 +1,13 @@
 """Pictures of a model's plausibility, and of the ladders that its training climbed."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.model.model import Model
-from printer_char.model.record import REPAIR, RelationAudit, Rung
+from printer_char.model.record import RelationAudit, Rung
 from printer_char.model.relations import Monotonic, band_lightness
-from printer_char.report.plotting import (
+from printer_char.report.figures.plausibility import RAMP, ModelPair, held_channels, ramp_through
+from printer_char.report.plots.drawing import (
     BLUE,
     GREEN,
     INK,
@@ -24,7 +23,7 @@ from printer_char.report.plotting import (
 )
 from printer_char.training.escalation import ALLOWED_RISE
 
-_RAMP, _GRID = np.linspace(0, 1, 101), np.linspace(0, 1, 49)
+_GRID = np.linspace(0, 1, 49)
 
 
 def _quantity(model: Model, monotonic: Monotonic | None, tonals: Floats) -> Floats:
@@ -41,47 +40,43 @@ def _quantity_name(monotonic: Monotonic | None) -> str:
     return {"lightness": "L*"}.get(quantity, quantity.capitalize())
 
 
-def _others(model: Model, at: Floats, varied: Sequence[int]) -> str:
-    """The channels that are held, and their device values."""
-    held = enumerate(zip(model.profile.channels, at * model.device.scale, strict=True))
-    digits = 2 if model.device.scale < 100 else 0
-    named = [f"{ink} {value:.{digits}f}" for i, (ink, value) in held if i not in varied and value]
-    return ", ".join(named) or "other channels at 0"
-
-
 def _axis_label(model: Model, channel: int) -> str:
     return f"{model.profile.channels[channel]} ({model.device.channels[channel]})"
 
 
 def _ramps(model: Model, monotonic: Monotonic, audit: RelationAudit) -> Picture:
-    scale, channel, name = model.device.scale, monotonic.channel, _quantity_name(monotonic)
+    scale = model.device.scale
+    channel = monotonic.channel
+    name = _quantity_name(monotonic)
     note = "Ramps through the audit's steepest points (dots): those nearest to a reversal."
     picture = Picture(f"{name} along {monotonic.relation.channel}", note)
     searches = (audit["uniform"], BLUE), (audit["climb"], RED)
     with drawing(picture, _axis_label(model, channel), name) as axes:
         starts = [(np.array(search["worst_at"]) / scale, color) for search, color in searches]
         for at, color in [*starts, (0 * starts[0][0] + model.device.additive, MUTED)]:
-            key = Key(_others(model, at, [channel]), color)
+            key = Key(held_channels(model, at, [channel]), color)
             if key.label in [shown.label for shown in picture.legend]:
                 continue
-            tonals = np.tile(at, (len(_RAMP), 1))
-            tonals[:, channel] = _RAMP
-            marked = [] if color == MUTED else [int(np.abs(_RAMP - at[channel]).argmin())]
+            tonals = ramp_through(model, at, channel)
+            marked = [] if color == MUTED else [int(np.abs(RAMP - at[channel]).argmin())]
             values = _quantity(model, monotonic, tonals)
-            trace(picture, axes, scale * _RAMP, values, key, marker="o", markevery=marked)
+            trace(picture, axes, scale * RAMP, values, key, marker="o", markevery=marked)
     return picture
 
 
 def _contours(model: Model, monotonic: Monotonic | None, at: Floats) -> Picture:
     """Chen and Urban's Figure 2, which sets yellow against black."""
-    inks, name = model.profile.channels, _quantity_name(monotonic)
+    inks = model.profile.channels
+    name = _quantity_name(monotonic)
     along = monotonic.channel if monotonic else len(inks) - 1
     across = inks.index("yellow") if "yellow" in inks and inks[along] != "yellow" else along - 1
     across %= len(inks)
     tonals = np.tile(at, (len(_GRID), len(_GRID), 1))
     tonals[..., along], tonals[..., across] = np.meshgrid(_GRID, _GRID)
     values = _quantity(model, monotonic, tonals.reshape(-1, len(inks))).reshape(len(_GRID), -1)
-    note = f"With {_others(model, at, [along, across])}. Islands and kinks would print as bands."
+    note = (
+        f"With {held_channels(model, at, [along, across])}. Islands and kinks would print as bands."
+    )
     picture = Picture(f"{name} over {inks[along]} and {inks[across]}", note)
     with drawing(picture, _axis_label(model, along), _axis_label(model, across)) as axes:
         grid = model.device.scale * _GRID
@@ -93,7 +88,8 @@ def _contours(model: Model, monotonic: Monotonic | None, at: Floats) -> Picture:
 
 
 def plausibility_pictures(model: Model) -> list[Picture]:
-    pictures, has_pairs = [], model.ensemble.channels > 1
+    pictures = []
+    has_pairs = model.ensemble.channels > 1 and not model.mixture  # Two channels that vary freely.
     for monotonic, audit in zip(model.relations, model.record["audit"]["relations"], strict=True):
         pictures.append(_ramps(model, monotonic, audit))
         if has_pairs:
@@ -102,6 +98,18 @@ def plausibility_pictures(model: Model) -> list[Picture]:
     if has_pairs and not pictures:
         middle = np.full(model.ensemble.channels, 0.5 * model.device.additive)
         pictures.append(_contours(model, None, middle))
+    return pictures
+
+
+def overlaid_ramps(models: ModelPair, names: tuple[str, str]) -> list[Picture]:
+    """Two models along one channel, as Chen and Urban set RPDL beside PDL."""
+    pictures = []
+    for ramp in models["ramps"]:
+        picture = Picture(f"{ramp['quantity']} along {ramp['channel']}", f"With {ramp['others']}.")
+        with drawing(picture, f"{ramp['channel']}, %", ramp["quantity"], THIRD) as axes:
+            trace(picture, axes, 100 * RAMP, ramp["sheet"], Key(names[0], BLUE))
+            trace(picture, axes, 100 * RAMP, ramp["reference"], Key(names[1], RED, "dashed"))
+        pictures.append(picture)
     return pictures
 
 
@@ -127,7 +135,7 @@ def _ladder(name: str, rungs: list[Rung]) -> Picture:
 
 
 def is_repair(rung: Rung) -> bool:
-    return rung["ladder"].endswith(REPAIR)
+    return rung.get("repair", False)
 
 
 def ladder_pictures(escalation: list[Rung]) -> list[Picture]:

@@ -21,11 +21,21 @@ from printer_char.colorimetry.cielab import lab_to_xyz
 from printer_char.colorimetry.srgb import xyz_to_srgb
 from printer_char.colorimetry.weights import white_point
 
-INK, MUTED, RULE = "#1c2430", "#5d6877", "#e3e7ec"
-BLUE, ORANGE, GREEN, RED, VIOLET = "#2563a8", "#d9822b", "#1a7f4b", "#c0352b", "#7a52a8"
-# Widths and heights in inches, for two or three plots to a row.
-HALF, THIRD, WIDE = (4.3, 3.0), (2.85, 2.3), (8.8, 3.4)
-_LEFT, _BOTTOM, _TOP, _RIGHT = 0.66, 0.44, 0.08, 0.16
+INK = "#1c2430"
+MUTED = "#5d6877"
+RULE = "#e3e7ec"
+BLUE = "#2563a8"
+ORANGE = "#d9822b"
+GREEN = "#1a7f4b"
+RED = "#c0352b"
+VIOLET = "#7a52a8"
+# Widths and heights in inches, for one, two or three plots to a row.
+WIDE = (8.8, 3.4)
+HALF = (4.3, 3.0)
+THIRD = (2.85, 2.3)
+_LEFT, _BOTTOM, _TOP, _RIGHT = 0.66, 0.44, 0.08, 0.16  # The margins around the axes.
+MOST_DOTS = 5000  # More only hide one another.
+_LIGHTEST_LINE = 78  # In L*, so that yellow shows on white.
 _STYLE: dict[str, Any] = {
     "font.size": 8.5,
     "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
@@ -75,7 +85,8 @@ def drawing(
     """Axes that become the picture's source. Fixed margins halve the time of a fitted layout."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text, in its own fonts.
-        (width, height), figure = size, Figure(size)
+        width, height = size
+        figure = Figure(size)
         inner = 1 - (_LEFT + _RIGHT) / width, 1 - (_BOTTOM + _TOP) / height
         axes = figure.add_axes((_LEFT / width, _BOTTOM / height, *inner))
         axes.set(xlabel=xlabel, ylabel=ylabel)
@@ -118,3 +129,8 @@ def screen_colors(lab: Floats) -> Floats:
 
 def css_color(lab: list[float]) -> str:
     return to_hex(tuple(screen_colors(np.array(lab))))
+
+
+def line_color(lab: list[float]) -> str:
+    """A patch's color, dark enough to draw with."""
+    return css_color([min(lab[0], _LIGHTEST_LINE), *lab[1:]])

@@ -7,41 +7,42 @@ import numpy as np
 
 from printer_char.model.model import Model
 from printer_char.rendering.gamut import Gamut
-from printer_char.report.figures import Printer
-from printer_char.report.plotting import (
+from printer_char.report.figures.gamuts import Gamuts
+from printer_char.report.figures.printer import TONE_VALUES, PrinterFigures
+from printer_char.report.plots.drawing import (
     BLUE,
     GREEN,
     INK,
     ORANGE,
+    RED,
+    THIRD,
     Key,
     Picture,
     bitmap,
-    css_color,
     drawing,
+    line_color,
     screen_colors,
     trace,
 )
-from printer_char.report.printer import TONE_VALUES
 from printer_char.separation.separate import separate
 
 DARK_PLANE = 20  # The L* of Chen and Urban's Figure 3.
 _HEADROOM = 2  # A plane nearer than this to the darkest L* is a speck.
 _PLANE_PIXELS = 56
-_LIGHTEST_LINE = 78  # In L*, so that yellow shows on white.
 
 
-def tone_value_picture(printer: Printer) -> Picture:
-    picture = Picture("Tone value increase", "By the Murray-Davies formula on X, Y or Z.")
+def tone_value_picture(printer: PrinterFigures) -> Picture:
+    picture = Picture("Tone value increase", "Colorimetric for C, M, Y and K; SCTV for other inks.")
     with drawing(picture, "Nominal tone value, %", "Increase, %") as axes:
         for solid in printer["solids"]:
             if increase := solid["tone_value_increase"]:
-                color = css_color([min(solid["lab"][0], _LIGHTEST_LINE), *solid["lab"][1:]])
+                color = line_color(solid["lab"])
                 trace(picture, axes, 100 * TONE_VALUES, increase, Key(solid["name"], color))
         axes.set_xlim(0, 100)
     return picture
 
 
-def gamut_picture(printer: Printer, gamut: Gamut) -> Picture:
+def gamut_picture(printer: PrinterFigures, gamut: Gamut) -> Picture:
     picture = Picture("Gamut slices")
     levels = np.linspace(printer["darkest"], printer["lightest"], 6)[1:-1]
     with drawing(picture, "a*", "b*") as axes:
@@ -52,6 +53,22 @@ def gamut_picture(printer: Printer, gamut: Gamut) -> Picture:
     return picture
 
 
+def gamut_pair_pictures(gamuts: Gamuts, names: tuple[str, str]) -> list[Picture]:
+    """Slices through the shadows, the mid-tones and the highlights."""
+    lightness = gamuts.reference.center[0] + gamuts.reference.triangles[..., 0]
+    keys = Key(names[0], BLUE), Key(names[1], RED, "dashed")
+    pictures = []
+    for level in 5 * np.round(np.linspace(lightness.min(), lightness.max(), 5)[1:-1] / 5):
+        picture = Picture(f"L* {level:g}")
+        with drawing(picture, "a*", "b*", THIRD) as axes:
+            for gamut, key in zip((gamuts.sheet, gamuts.reference), keys, strict=True):
+                a, b = gamut.slice(level).T
+                trace(picture, axes, a, b, key)
+            axes.set_aspect("equal", "datalim")
+        pictures.append(picture)
+    return pictures
+
+
 class Plane(NamedTuple):
     lightness: float
     reach: float  # a* and b* run from minus this to this.
@@ -59,7 +76,7 @@ class Plane(NamedTuple):
     pictures: list[Picture]  # The colors reached, then each channel.
 
 
-def plane_separations(model: Model, printer: Printer, gamut: Gamut) -> Plane:
+def plane_separations(model: Model, printer: PrinterFigures, gamut: Gamut) -> Plane:
     """Smooth channels mean gradients without bands. Colors out of gamut are mapped into it."""
     lightness = max(DARK_PLANE, 5 * math.ceil((printer["darkest"] + _HEADROOM) / 5))
     outline = gamut.slice(lightness)

@@ -6,10 +6,11 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.measurements.comparison import Comparison, statistics
-from printer_char.report.figures import Shift
-from printer_char.report.plotting import (
+from printer_char.report.figures.shift import Shift, sample
+from printer_char.report.plots.drawing import (
     BLUE,
     INK,
+    MOST_DOTS,
     MUTED,
     ORANGE,
     RED,
@@ -24,7 +25,8 @@ _LARGEST_DOT = 150  # In square points.
 
 
 def histogram(pairs: Comparison) -> Picture:
-    errors, picture = pairs.de00, Picture("Distribution of ΔE00")
+    errors = pairs.de00
+    picture = Picture("Distribution of ΔE00")
     usual = statistics(errors)
     # One misread must not squeeze all other patches into a single bar.
     top = max(min(usual["max"], 3 * usual["p95"]), usual["mean"], 0.01) * 1.02
@@ -44,12 +46,14 @@ def histogram(pairs: Comparison) -> Picture:
 
 
 def error_map(pairs: Comparison) -> Picture:
-    errors = pairs.de00
-    lab, full = pairs.measured.lab[errors.argsort()], max(0.5, 2 * statistics(errors)["p95"])
+    full = max(0.5, 2 * statistics(pairs.de00)["p95"])
+    # Of very many patches, an even share of each size of error, up to the worst.
+    rows = pairs.de00.argsort()[:: -1 - len(pairs.de00) // MOST_DOTS][::-1]
+    lab = pairs.measured.lab[rows]
     note = f"Each patch in its own color; a dot's width grows with ΔE00, up to {full:.1f}."
     picture = Picture("Errors over a* and b*", note)
     with drawing(picture, "a*", "b*") as axes:
-        sizes = 1.5 + _LARGEST_DOT * (np.sort(errors) / full).clip(max=1) ** 2
+        sizes = 1.5 + _LARGEST_DOT * (pairs.de00[rows] / full).clip(max=1) ** 2
         dots(axes, lab[:, 1], lab[:, 2], s=sizes, c=screen_colors(lab))
         axes.set_aspect("equal", "datalim")
     return picture
@@ -60,15 +64,18 @@ def _reach(differences: Floats) -> float:
 
 
 def shift_pictures(pairs: Comparison, shift: Shift) -> list[Picture]:
-    lab, differences = pairs.predicted.lab, pairs.measured.lab - pairs.predicted.lab
-    colors, mean = screen_colors(lab), Key("Mean", RED, "dashed")
-    light = Picture("Shift in lightness", "Below zero, the print is darker than predicted.", [mean])
-    with drawing(light, "Predicted L*", "ΔL*") as axes:
+    shown = sample(pairs, MOST_DOTS)
+    lab = shown.predicted.lab
+    differences = shown.measured.lab - lab
+    colors = screen_colors(lab)
+    note = "Below zero, the print is darker than its aim."
+    light = Picture("Shift in lightness", note, [Key("Mean", RED, "dashed")])
+    with drawing(light, "L* of the aim", "ΔL*") as axes:
         axes.axhline(0, color=MUTED, linewidth=0.8)
         dots(axes, lab[:, 0], differences[:, 0], s=16, c=colors)
         axes.axhline(shift["delta_l"], color=RED, linestyle="--", linewidth=1.2)
         axes.set_ylim(-(reach := _reach(differences[:, 0])), reach)
-    note = "Right is redder than predicted, and up is yellower."
+    note = "Right is redder than the aim, and up is yellower."
     cast = Picture("Shift in color", note, [Key("Mean", RED, "ring")])
     with drawing(cast, "Δa*", "Δb*") as axes:
         axes.axhline(0, color=MUTED, linewidth=0.8)
@@ -81,7 +88,7 @@ def shift_pictures(pairs: Comparison, shift: Shift) -> list[Picture]:
     return [light, cast]
 
 
-class Spectra(NamedTuple):
+class SpectraLines(NamedTuple):
     """Points of two SVG polylines in a box of 100 by 100."""
 
     measured: str
@@ -89,19 +96,20 @@ class Spectra(NamedTuple):
     top: float  # The reflectance at the box's upper edge.
 
 
-def spectra_of(pairs: Comparison, row: int) -> Spectra | None:
+def spectra_of(pairs: Comparison, row: int) -> SpectraLines | None:
     curves = [
         (patches.wavelengths, patches.spectra[row])
         for patches in (pairs.measured, pairs.predicted)
         if patches.spectra is not None and patches.wavelengths is not None
     ]
-    if len(curves) < 2:
+    if len(curves) < 2 or not all(np.isfinite(values).all() for _, values in curves):
         return None
     top = max(0.05, float(np.ceil(20 * max(values.max() for _, values in curves))) / 20)
     low, high = curves[1][0][[0, -1]]
 
     def points(nm: Floats, values: Floats) -> str:
-        x, y = 100 * (nm - low) / (high - low), 97 - 94 * values / top
+        x = 100 * (nm - low) / (high - low)
+        y = 97 - 94 * values / top
         return " ".join(map("{:.1f},{:.1f}".format, x, y))
 
-    return Spectra(points(*curves[0]), points(*curves[1]), top)
+    return SpectraLines(points(*curves[0]), points(*curves[1]), top)

@@ -1,0 +1,1 @@
+"""The limits, and what passes or fails them."""
