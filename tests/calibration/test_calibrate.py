@@ -47,7 +47,8 @@ def test_noise_is_smoothed_and_shows_in_the_outlook():
     after = tones(reprinted(made.curves, FINE, **WRONG), "sctv") - np.linspace(0, 100, 51)
     assert np.abs(after).mean() < 0.5
     assert np.diff(made.curves.outputs, axis=0).min() > 0
-    assert np.abs(np.diff(made.curves.table(21)[2:], 2, axis=0)).max() < 0.015
+    wobble = made.curves.table(41) - calibrate(printed(ramps(40), **WRONG)).curves.table(41)
+    assert np.abs(np.diff(wobble[:, 1:], 2, axis=0)).mean() < 0.002
     assert 0.1 < made.outlook["tone_value"]["black"]["after"]["mean"] < 0.7
 
 
