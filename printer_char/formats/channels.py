@@ -38,7 +38,11 @@ class Channel:
 
 @dataclass(frozen=True)
 class Device:
-    """How a printer's channels are named and scaled."""
+    """How a printer's channels are named and scaled.
+
+    >>> named_inks(Device(("CMYK_C", "CMYK_K"), scale=100))
+    ('cyan', 'black')
+    """
 
     channels: tuple[str, ...]  # The file's names, in the trade's order: CMYK then the rest; RGB.
     scale: float  # The device value of a full channel.

@@ -52,9 +52,9 @@ def parse_numbers(cells: list[str]) -> Floats:
     """Numbers as they are written in any locale, and NaN for the other cells."""
     text = "\0".join(cells)
     if "," in text or "%" in text or "−" in text or "_" in text:
-        # float() would take 1_0 for 10.
-        text = re.sub(r"%\s*\0", "\0", text + "\0").replace("_", "?")
-        respelled = text.replace(",", ".").replace("−", "-").split("\0")[:-1]
+        text = re.sub(r"%\s*(?=\0|$)", "", text) if "%" in text else text
+        text = text.replace("_", "?")  # float() would take 1_0 for 10.
+        respelled = text.replace(",", ".").replace("−", "-").split("\0")
         cells = respelled if len(respelled) == len(cells) else cells
     try:
         return np.array(cells, dtype=np.float64)

@@ -38,6 +38,9 @@ class Patches:
     warnings: tuple[str, ...] = ()
     calibration: str | None = None  # The instrument's standard: XRGA, GMDI or XRDI.
     instrument: str | None = None  # In the file's words.
+    scale_is_guessed: bool = (
+        False  # Nothing stated the device's scale, so a model's may correct it.
+    )
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -170,6 +170,7 @@ def _patches(chart: Sheet, reader: _Reader) -> Patches:
         ids=tuple(chart.labels["SAMPLE_ID"]),
         names=tuple(names) if any(names) else None,
         tonals=chart.tonals,
+        scale_is_guessed=chart.scale_is_guessed,
         lab=chart.lab,
         wavelengths=chart.wavelengths,
         spectra=chart.spectra,

@@ -30,7 +30,7 @@ NO_FOLD = -1
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`folds` holds each training patch's validation fold, or -1 for a primary."""
+    """`folds` (len(train),) holds each training patch's validation fold, or -1 for a primary."""
 
     train: Patches
     test: Patches | None

@@ -62,7 +62,8 @@ def _with_our_ink_names(profile: PrinterProfile) -> PrinterProfile:
 
 
 def _check(profile: PrinterProfile, source: str) -> None:
-    channels, curves = profile.channels, profile.material_curves or {}
+    channels = profile.channels
+    curves = profile.material_curves or {}
     if len(set(channels)) < len(channels):
         raise InputError(f"{source}: channels names an ink twice")
     for name in (*(relation.channel for relation in profile.relations), *curves):

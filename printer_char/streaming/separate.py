@@ -22,7 +22,7 @@ from printer_char.outputs import check_output
 from printer_char.separation.separate import Inking, Separation, Separator
 from printer_char.streaming import tables
 from printer_char.streaming.tables import Streamed
-from printer_char.streaming.targets import TargetReader, Targets
+from printer_char.streaming.targets import ColorRows, TargetReader
 from printer_char.threads import one_blas_thread
 
 MISSED = 1.0  # In dE00: about the least that shows, side by side.
@@ -36,7 +36,7 @@ class Separated(Streamed):
     missed_rows: int = 0  # Those left more than the tolerance from their color.
     worst: list[tuple[float, str]] = field(default_factory=list)  # Each one's dE00 and name.
 
-    def note_misses(self, targets: Targets, de00: Floats, tolerance: float) -> None:
+    def note_misses(self, targets: ColorRows, de00: Floats, tolerance: float) -> None:
         missed = np.flatnonzero(de00 > tolerance)
         self.missed_rows += len(missed)
         worst = missed[np.argsort(-de00[missed])[:_MOST_NAMED]]
@@ -44,7 +44,7 @@ class Separated(Streamed):
         self.worst = heapq.nlargest(_MOST_NAMED, [*self.worst, *named])
 
 
-def _name(targets: Targets, row: int) -> str:
+def _name(targets: ColorRows, row: int) -> str:
     labels = (texts[row] for texts in reversed(targets.labels.values()))
     label = next(filter(None, labels), "")
     return shown(label) if label else f"{targets.block.table.row_name} {targets.block.lines[row]}"
@@ -60,7 +60,7 @@ def _values(model: Model, found: Separation, tonals: Floats, names: Sequence[str
     ]
 
 
-def _errors(found: Separation, targets: Targets) -> list[Floats]:
+def _errors(found: Separation, targets: ColorRows) -> list[Floats]:
     errors = [found.de00]
     if targets.alpha is not None and found.alpha is not None:
         errors.append(np.abs(found.alpha - targets.alpha))

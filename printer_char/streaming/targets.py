@@ -33,7 +33,7 @@ COLORS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Targets:
+class ColorRows:
     labels: dict[str, list[str]]
     values: Floats  # Lab, or reflectance factors at the model's wavelengths.
     alpha: Floats | None
@@ -230,11 +230,11 @@ class TargetReader:
         alpha = numbers.factors("alpha", numbers.stated_scale("alpha") or 1)[:, 0]
         return np.nan_to_num(alpha, nan=1).clip(0, 1)
 
-    def blocks(self, *, spectral: bool) -> Iterator[Targets]:
+    def blocks(self, *, spectral: bool) -> Iterator[ColorRows]:
         """Spectra at the model's wavelengths if `spectral`, and otherwise absolute Lab."""
         blocks = self._on_substrate()
         if self._groups:
             bare = self._listed.rows(())
             blocks = (replace(rows, values=self._measured(rows.block, spectral)) for rows in bare)
         for rows in blocks:
-            yield Targets(rows.labels, rows.values, self._alpha(rows.block), rows.block)
+            yield ColorRows(rows.labels, rows.values, self._alpha(rows.block), rows.block)

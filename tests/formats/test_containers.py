@@ -10,8 +10,10 @@ import pytest
 
 from printer_char.errors import InputError
 from printer_char.formats import limits
+from printer_char.measurements.lists import open_list
 from printer_char.measurements.reading import read_measurements
-from tests.measurements.charts import CMYK, cgats, save
+from printer_char.measurements.writing import write_patches
+from tests.measurements.charts import CMYK, cgats, save, simulated_chart
 
 
 def cxf_object(kind, row, content):
@@ -236,3 +238,23 @@ def test_files_that_expand_past_the_limit_are_refused(tmp_path, monkeypatch):
     for content in (archive.getvalue(), packed):
         with pytest.raises(InputError, match="100,000 bytes once unpacked"):
             read_measurements(save(tmp_path, content))
+
+
+def test_a_cxf_library_gives_the_list_under_the_wanted_condition_or_its_srgb(tmp_path):
+    both = save(tmp_path, cxf(reading(0, 0.9, "M0"), reading(0, 0.8, "M2")))
+    for condition, level in [("M2", 0.8), ("M1", 0.9)]:
+        with open_list(both, condition=condition) as listed:
+            assert [rows.values[0, 0] for rows in listed.rows(listed.table.layout.bands)] == [level]
+    srgb = elements(ColorValues=elements(ColorSRGB=elements(MaxRange=100, R=80, G=0, B=0)))
+    with open_list(save(tmp_path, cxf(cxf_object("Standard", 0, srgb)))) as listed:
+        assert listed.table.stated_scale(listed.table.layout.srgb) == 100
+
+
+def test_a_profile_carries_our_cgats_whole(tmp_path):
+    chart = simulated_chart(levels=2, condition="M1", calibration="XRGA", instrument="i1Pro")
+    write_patches(chart, text := io.BytesIO(), "cgats")
+    again = read_measurements(
+        save(tmp_path, profile({b"targ": text_tag(text.getvalue().decode())}))
+    )
+    assert (again.ids, again.condition, again.instrument) == (chart.ids, "M1", "i1Pro")
+    assert again.spectra == pytest.approx(chart.spectra, abs=1e-5)

@@ -23,6 +23,7 @@ def tonals(tmp_path, text, device=PRESS, **options):
         "10 20 30,5 100\n",
         "10;20;30,5;100\n",
         "# from the RIP\n\n10\t20\t30.5\t100\n",
+        "Job #104233\n10 20 30.5 100\n",
         "[10, 20, 30.5, 100]\n",
         "k,c,m,y,LAB_L\n100,10,20,30.5,7\n",
         "Cyan (%);Magenta (%);Yellow (%);Black (%)\n10;20;30,5;100\n",

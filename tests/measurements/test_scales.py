@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from printer_char.errors import InputError
+from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Device
 from printer_char.measurements.reading import read_measurements, read_recipes
 from tests.measurements.charts import BANDS, CMYK, cgats, save, simulated_chart
@@ -149,3 +150,13 @@ def test_a_header_tells_the_device_scale_even_against_a_models(tmp_path, header)
 def test_channels_on_two_scales_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"on 0-255 and M .* on 0-100"):
         read(tmp_path, "C (0-255),M (%),L,a,b\n51,0,80,0,0\n")
+
+
+def test_a_guess_gives_way_when_the_patches_meet_a_model(tmp_path):
+    model = replace(CHART, device=replace(CHART.device, scale=255))
+    guessed = read(tmp_path, table(CHART.take(TINTS), 255))
+    assert guessed.device.scale == 100
+    assert_same(conform(guessed, model), CHART.take(TINTS))
+    assert_same(conform(read(tmp_path, table(CHART)), model), CHART)
+    stated = read(tmp_path, table(CHART.take(TINTS)), scale=100)
+    assert_same(conform(stated, model), CHART.take(TINTS))

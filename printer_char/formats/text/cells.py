@@ -41,7 +41,8 @@ def words(line: str) -> list[str]:
 
 def holds_numbers(table: Table, row: Sequence[str]) -> bool:
     """Whether the row reaches the last column, and has a number wherever one belongs."""
-    return len(row) >= len(table.columns) and all(is_number(row[at]) for at in table.number_columns)
+    required = table.number_columns - {*table.layout.alpha}
+    return len(row) >= len(table.columns) and all(is_number(row[at]) for at in required)
 
 
 def find_delimiter(line: str) -> str:

@@ -24,9 +24,18 @@ class Start:
 
 
 def _is_color_code(row: list[str]) -> bool:
-    """A hex code, alone or after its name. Without its #, it needs a letter to tell it by."""
-    *name, code = cells.without_padding(row) or [""]
-    return len(name) < 2 and cells.is_hex_color(code) and not code.strip().isdigit()
+    """A hex code alone, or one of six digits after its name. Digits alone are a number."""
+    *name, code = [cell.strip() for cell in cells.without_padding(row)] or [""]
+    is_plain = not name or (len(name) == 1 and len(code) >= len("RRGGBB"))
+    return is_plain and cells.is_hex_color(code) and not code.isdigit()
+
+
+def _unnamed_start(index: int, filled: list[str], above: tuple[int, list[str]]) -> Start:
+    """A row as wide just above has unknown names, or is data that went wrong."""
+    above_index, above_cells = above
+    if len(above_cells) != len(filled):
+        return Start(index, has_header=False)
+    return Start(above_index, has_header=not any(map(is_number, above_cells)))
 
 
 def find_start(rows: Iterable[list[str]], ended: bool) -> Start | None:
@@ -35,6 +44,7 @@ def find_start(rows: Iterable[list[str]], ended: bool) -> Start | None:
     The header is the row above the data that names the most columns, as a title may name some.
     """
     start: Start | None = None
+    first_color: Start | None = None  # It may be a job's number, so other rows overrule it.
     most_named = 0
     above: tuple[int, list[str]] = (0, [])
     for index, row in enumerate(rows):
@@ -42,19 +52,20 @@ def find_start(rows: Iterable[list[str]], ended: bool) -> Start | None:
         if (named := count_named(filled)) and named >= most_named:
             start = Start(index, has_header=True)
             most_named = named
-        is_color = _is_color_code(row)
-        if named or not filled or (cells.starts_comment(filled[0]) and not is_color):
+        if _is_color_code(row):
+            if 0 < most_named <= len(filled):
+                return start
+            first_color = first_color or _unnamed_start(index, filled, above)
+            continue
+        if named or not filled or cells.starts_comment(filled[0]):
             continue
         numbers = sum(map(is_number, filled))
-        if not start and (is_color or numbers > 1 or numbers == len(filled)):
-            # A row as wide just above has unknown names, or is data that went wrong.
-            start = Start(index, has_header=False)
-            if len(above[1]) == len(filled):
-                start = Start(above[0], has_header=not any(map(is_number, above[1])))
-        if is_color or 2 * numbers > most_named > 0 or numbers == len(filled) > 1:
+        if not start and (numbers > 1 or numbers == len(filled)):
+            start = _unnamed_start(index, filled, above)
+        if 2 * numbers > most_named > 0 or numbers == len(filled) > 1:
             return start
         above = index, filled
-    return start if ended or not most_named else None
+    return (start or first_color) if ended or not most_named else None
 
 
 def wait_for_start(lines: Lines) -> Start | None:
@@ -80,11 +91,13 @@ def _title_keywords(titles: Iterable[str]) -> Keywords:
 
 
 def _is_units(row: Sequence[str]) -> bool:
-    """A dash alone is no unit: it may stand for a reading that is missing."""
+    """Dashes after a name are no units: they stand for readings that are missing."""
     units = [cell.strip("()[] ") for cell in cells.filled(row)]
     known = sum(unit == "nm" or bool(scale_of_unit(unit)) for unit in units)
-    mostly = 2 * (known + units.count("-") + units.count("")) >= len(units)
-    return bool(known) and mostly and not any(map(is_number, units))
+    dashes = units.count("-") + units.count("")
+    is_unnamed = not row or row[0].strip("()[] -") == ""
+    mostly = 2 * (known + dashes) >= len(units)
+    return mostly and (known > 0 or is_unnamed) and not any(map(is_number, units))
 
 
 def headed_table(
@@ -103,15 +116,13 @@ def _is_comment(table: Table, row: list[str]) -> bool:
     first = row[0].strip()
     if not cells.starts_comment(first):
         return False
-    if 0 in table.number_columns:
-        commented_out = first.startswith("# ") or not any(map(is_number, row[1:]))
-        return commented_out and not cells.is_hex_color(cells.filled(row)[-1])
-    values = [cell for at, cell in enumerate(row) if at in table.number_columns]
-    colors = [cell for at, cell in enumerate(row) if at in table.layout.hex]
     if 0 in table.layout.hex:
-        return first.startswith("# ") or first == "#"
-    enough_numbers = 2 * sum(map(is_number, values)) >= max(len(table.number_columns), 1)
-    return not (enough_numbers or any(map(cells.is_hex_color, colors)))
+        return first.partition(" ")[0] == "#"
+    if 0 in table.number_columns:
+        return first.startswith("# ") or not any(map(is_number, row[1:]))
+    numbers = sum(is_number(cell) for at, cell in enumerate(row) if at in table.number_columns)
+    has_color = any(cells.is_hex_color(row[at]) for at in table.layout.hex if at < len(row))
+    return not (has_color or 2 * numbers >= len(table.number_columns) > 0)
 
 
 def fit_rows(table: Table, rows: Iterable[Row]) -> Iterator[Row]:

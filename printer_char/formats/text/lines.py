@@ -9,13 +9,15 @@ import webencodings  # type: ignore[import-untyped]
 from printer_char.formats import limits
 
 CHUNK_BYTES = 1 << 19
+_TELLING_BYTES = 1 << 14  # Hundreds of names. More would only take time.
 _WESTERN = b"uk"  # A few signs such as ® fit many code pages. This domain's is Windows-1252.
 
 
 def _decoder_for(data: bytes) -> webencodings.IncrementalDecoder:
     """As a browser decodes a page that does not name its encoding."""
     detector = chardetng_py.EncodingDetector()
-    detector.feed(data, last=False)
+    telling = b"".join(line for line in data.splitlines(keepends=True) if not line.isascii())
+    detector.feed(telling[:_TELLING_BYTES], last=False)
     return webencodings.IncrementalDecoder(detector.guess(tld=_WESTERN, allow_utf8=True))
 
 
@@ -67,7 +69,8 @@ class Lines:
         return self.buffered.lstrip().partition("\n")[0]
 
     def _take(self, end: int) -> str:
-        text, self.buffered = self.buffered[:end], self.buffered[end:]
+        text = self.buffered[:end]
+        self.buffered = self.buffered[end:]
         self.number += text.count("\n")
         return text
 

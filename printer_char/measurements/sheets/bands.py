@@ -47,7 +47,8 @@ def resampling(wavelengths: Floats, source: str) -> tuple[Floats, Floats]:
     nearest = (np.searchsorted(rising, grid) - 2).clip(0, len(rising) - 4)[:, None] + np.arange(4)
     matrix = np.zeros((len(rising), len(grid)))
     for own in range(4):
-        node, others = rising[nearest[:, own, None]], rising[np.delete(nearest, own, axis=1)]
+        node = rising[nearest[:, own, None]]
+        others = rising[np.delete(nearest, own, axis=1)]
         weights = ((grid[:, None] - others) / (node - others)).prod(axis=1)
         matrix[order[nearest[:, own]], np.arange(len(grid))] = weights
     return grid, matrix

@@ -23,6 +23,7 @@ _ILLUMINANT = r"(?<![A-Z\d])(?:D\d\d|FL?\d\d?|LED-[BV]\d|[ABCE])(?![A-Z\d])"
 _UNDECLARED = {"", "-", "UNKNOWN", "NONE", "N/A", "NA", "NO", "UNDEFINED", "DEFAULT"}
 _DEGREES = {"2": 2, "1931": 2, "10": 10, "1964": 10}
 _SAME_WHITE = 0.001  # In X and Z, with Y = 1. Programs integrate a white a little differently.
+_SERIAL_NUMBER = re.compile(r"[\s,;]+(?:Serial|S/?N\b)", re.IGNORECASE)
 _LONGEST_INSTRUMENT = 100
 
 
@@ -165,9 +166,10 @@ def of_rows(
 
 
 def instrument(table: Table) -> str | None:
+    """Without its serial number, since bundles and profiles go to customers."""
     for name in ("TARGET_INSTRUMENT", "INSTRUMENTATION"):
         if (stated := table.keyword(name).strip()).upper() not in _UNDECLARED:
-            return stated[:_LONGEST_INSTRUMENT]
+            return _SERIAL_NUMBER.split(stated)[0][:_LONGEST_INSTRUMENT]
     return None
 
 

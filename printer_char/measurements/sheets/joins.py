@@ -89,6 +89,7 @@ def with_reference(readings: Sheet, reference: Sheet) -> Sheet:
         labels=inherited | readings.labels,
         device=reference.device,
         tonals=reference.tonals[rows],
+        scale_is_guessed=reference.scale_is_guessed,
         decisions=[*reference.decisions, *readings.decisions],
         warnings=[*reference.warnings, *readings.warnings],
     )

@@ -86,6 +86,9 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         condition=next((sheet.condition for sheet in sheets if sheet.condition), None),
         calibration=next((sheet.calibration for sheet in sheets if sheet.calibration), None),
         instrument=next((sheet.instrument for sheet in sheets if sheet.instrument), None),
+        scale_is_guessed=all(
+            sheet.scale_is_guessed and sheet.device == first.device for sheet in sheets
+        ),
         origins=_stack_origins(sheets),
         decisions=[decision for sheet in sheets for decision in sheet.decisions],
         warnings=[warning for sheet in sheets for warning in sheet.warnings],

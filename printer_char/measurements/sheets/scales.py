@@ -225,6 +225,7 @@ def settle_device(sheet: Sheet, known: Sheet | None) -> None:
         put_on_scale(sheet, _scale_like(sheet, sheet.tonals[:, order], known, known.device))
     else:
         put_on_scale(sheet, _guessed_scale(sheet, sheet.device, sheet.tonals))
+        sheet.scale_is_guessed = True
 
 
 def settle_readings(sheet: Sheet, known: Sheet | None) -> None:

@@ -19,6 +19,7 @@ class Sheet:
     labels: dict[str, list[str]]  # By SAMPLE_ID, SAMPLE_NAME and SAMPLE_LOC.
     device: Device | None = None  # While its scale is 0, `tonals` holds the file's own values.
     tonals: Floats | None = None
+    scale_is_guessed: bool = False
     extremes: tuple[str, str] = ("", "")  # Where the lowest and the highest device value stand.
     lab: Floats | None = None
     wavelengths: Floats | None = None
@@ -45,6 +46,7 @@ class Sheet:
             {"SAMPLE_ID": list(patches.ids), "SAMPLE_NAME": list(names)},
             patches.device,
             patches.tonals,
+            scale_is_guessed=patches.scale_is_guessed,
             lab=patches.lab,
             wavelengths=patches.wavelengths,
             spectra=patches.spectra,
