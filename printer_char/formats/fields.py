@@ -45,4 +45,3 @@ class TableSpec:
     calibration: str | None = None
     instrument: str | None = None
     kind: Kind = "chart"
-    description: str = ""  # Unused: `kind` tells it.

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from printer_char.files import PathLike, atomic_output
 from printer_char.formats import fields
 from printer_char.formats.catalog import output_format
-from printer_char.formats.fields import Kind, TableSpec as TableSpec
+from printer_char.formats.fields import Kind, TableSpec
 from printer_char.formats.format import Destination, TableWriter, is_file
 from printer_char.formats.kinds import stored
 from printer_char.measurements.patches import Patches

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from printer_char.arrays import Bools, Floats
-from printer_char.measurements.channels import named_inks
+from printer_char.formats.channels import named_inks
 from printer_char.measurements.patches import Patches
 
 # Where the CIELAB hue of each solid starts, and how many degrees it spans.

@@ -6,7 +6,7 @@ import numpy as np
 
 from printer_char.errors import InputError
 from printer_char.files import PathLike
-from printer_char.measurements.channels import named_inks
+from printer_char.formats.channels import named_inks
 from printer_char.measurements.mixtures import find_mixture
 from printer_char.measurements.patches import Patches
 from printer_char.printer.inks import find_solid, identify_inks

@@ -9,12 +9,14 @@ from dataclasses import replace
 import numpy as np
 
 from printer_char.arrays import Floats
+from printer_char.calibration.curves import Curves, read_curves
 from printer_char.colorimetry.weights import Viewing
 from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.formats.catalog import output_format
 from printer_char.formats.format import Destination, Part, TableWriter
 from printer_char.formats.kinds.stored import spooled
+from printer_char.measurements.channels import match_channels
 from printer_char.measurements.lists import Notify, Rows, open_list, read_tonals
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.writing import open_table
@@ -29,11 +31,25 @@ _MOST_WORKERS = 3  # One thread parses, and cannot feed more.
 _PART_ROWS = 12_000  # With the workers, this bounds the memory however short the lines are.
 
 
-def _within(mixture: Mixture, blocks: Iterable[Rows]) -> Iterator[Rows]:
+def _sending(model: Model, curves: Curves | PathLike | None) -> Callable[[Floats], Floats]:
+    """From the tonals that are asked for to those that the printer is sent."""
+    if curves is None:
+        return lambda tonals: tonals
+    if not isinstance(curves, Curves):
+        return read_curves(curves, model.device).apply
+    if match_channels(model.device, curves.device) != list(range(len(model.device.channels))):
+        raise InputError(f"`curves` are for {' '.join(curves.device.channels)}, unlike the model")
+    return curves.apply
+
+
+def _within(
+    mixture: Mixture, blocks: Iterable[Rows], send: Callable[[Floats], Floats]
+) -> Iterator[Rows]:
     for rows in blocks:
-        for row in np.flatnonzero(~mixture.holds(rows.values))[:1]:
+        sent = send(rows.values)
+        for row in np.flatnonzero(~mixture.holds(sent))[:1]:
             place = rows.block.table.place(rows.block.lines[row])
-            total = 100 * rows.values[row].sum()
+            total = 100 * sent[row].sum()
             raise InputError(f"{place}: the sum is {total:g} %, but on this printer {mixture}")
         yield rows
 
@@ -82,6 +98,7 @@ def predict_list(
     format: str | None = None,
     scale: float | None = None,
     viewing: Viewing | None = None,
+    curves: Curves | PathLike | None = None,
     store: tuple[PathLike, str] | None = None,
     force: bool = False,
     notify: Notify = lambda _: None,
@@ -90,20 +107,24 @@ def predict_list(
 
     `output` is a path or a binary stream, and standard output by default. `fields` are any of lab,
     xyz, srgb, alpha, spectrum, uncertainty and materials. `scale` is the list's value of a full
-    channel, if not the model's. `store` is the model's bundle and a name to keep the rows under.
-    `force` replaces a stored result, or a file that does not hold this model's predictions.
+    channel, if not the model's. With `curves`, the tonals are written as asked and predicted as the
+    curves send them. `store` is the model's bundle and a name to keep the rows under. `force`
+    replaces a stored result, or a file that does not hold this model's predictions.
     """
     chosen = output_format(output, format, "predictions")
     if fields is None:
         fields = ["lab", *["alpha"] * model.has_alpha]
         fields += ["spectrum"] * (model.wavelengths is not None)
     names = tables.choose_fields(model, fields, chosen, viewing)
-    check_output(output, "predictions", [source], force=force, model=model)
+    inputs = [source, None if isinstance(curves, Curves) else curves]
+    check_output(output, "predictions", inputs, force=force, model=model)
     if store:
         check_storable(*store, force=force)
 
+    send = _sending(model, curves)
+
     def predict(tonals: Floats) -> Prediction:
-        return model.predict(tonals, scale=1, viewing=viewing)
+        return model.predict(send(tonals), scale=1, viewing=viewing)
 
     with ExitStack() as stack:
         listed = stack.enter_context(open_list(source, notify))
@@ -111,7 +132,7 @@ def predict_list(
         spec = replace(spec, viewing=viewing or spec.viewing)
         blocks = read_tonals(listed, spec.device, scale, notify)
         if model.mixture:
-            blocks = _within(model.mixture, blocks)
+            blocks = _within(model.mixture, blocks, send)
         writer = stack.enter_context(open_table(output, spec, chosen.name))
         copy = stack.enter_context(spooled(spec)) if store else None
         streamed = _pump(blocks, predict, names, [writer, copy] if copy else [writer])

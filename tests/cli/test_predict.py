@@ -152,6 +152,15 @@ def test_rows_beyond_the_charts_ink_are_counted_and_those_off_a_mixture_refused(
         predict_list(mixer, listed, io.BytesIO())
 
 
+def test_curves_change_the_colors_and_not_the_tonals_written(bundle, tmp_path):
+    curves = save(tmp_path, "INPUT,T,K,Y,M,C\n0,0,0,0,0,0\n255,255,255,255,255,102\n", "curves.csv")
+    row = table(run("predict", bundle, "--curves", curves, stdin=LIST).stdout)[0]
+    expected = load_model(bundle).predict([102, 0, 0, 0, 0]).lab[0, 0]
+    assert (row["C"], float(row["LAB_L"])) == ("255", pytest.approx(expected, abs=1e-4))
+    over_them = run("predict", bundle, "--curves", curves, "-o", curves, "--force", stdin=LIST)
+    assert "is also an input" in over_them.stderr
+
+
 def test_a_line_is_answered_at_once_and_a_closed_pipe_ends_the_run_quietly(bundle):
     with subprocess.Popen([*COMMAND, "predict", bundle], bufsize=0, **PIPES) as process:
         process.stdin.write(b"C,M,Y,K,T\n0,0,0,0,0\n")

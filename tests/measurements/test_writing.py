@@ -12,12 +12,13 @@ from hypothesis import example, given, settings, strategies as st
 
 from printer_char.colorimetry.weights import Viewing
 from printer_char.errors import InputError
+from printer_char.formats.fields import TableSpec
 from printer_char.formats.kinds.argyll import family
 from printer_char.measurements.conforming import viewed_under
 from printer_char.measurements.lists import open_list, read_tonals
 from printer_char.measurements.patches import Device
 from printer_char.measurements.reading import read_measurements
-from printer_char.measurements.writing import TableSpec, open_table, write_patches
+from printer_char.measurements.writing import open_table, write_patches
 from tests.measurements.charts import CMYK, simulated_chart
 
 AWKWARD = ["=1+1", "<b>", "[red]", 'a "b", c', "'=x", "#1 # &quot;", "-", "END_DATA"]

@@ -1,5 +1,6 @@
 """`printer-char predict`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -17,6 +18,9 @@ Fields = Annotated[
 ]
 Illuminant = Annotated[str | None, Option(metavar="NAME", help="D50, D65, A, F11, LED-B3...")]
 Observer = Annotated[int | None, Option(metavar="2|10", help="The observer, in degrees.")]
+Curves = Annotated[
+    Path | None, Option(metavar="FILE", help="Print through these curves, as calibrate wrote them.")
+]
 Store = Annotated[str | None, Option(metavar="NAME", help="Also keep the rows in the bundle.")]
 
 
@@ -29,6 +33,7 @@ def predict(
     scale: options.Scale = None,
     illuminant: Illuminant = None,
     observer: Observer = None,
+    curves: Curves = None,
     store: Store = None,
     force: options.Force = False,
 ) -> None:
@@ -57,6 +62,7 @@ def predict(
         format=format,
         scale=scale,
         viewing=viewing,
+        curves=curves,
         store=None if store is None else (bundle, store),
         force=force,
         notify=note,

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from printer_char.arrays import Bools, Floats, Ints
+from printer_char.arrays import Floats, Ints
 from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
+from printer_char.measurements.comparison import mean_by_label
 from printer_char.measurements.conforming import lab_of_spectra
 from printer_char.measurements.sheets.joins import some
 from printer_char.measurements.sheets.sheet import Sheet
@@ -42,15 +43,6 @@ def _medians(values: Floats, patches: Ints) -> Floats:
     return np.asarray((ranked[starts + (counts - 1) // 2] + ranked[starts + counts // 2]) / 2)
 
 
-def _means(values: Floats, patches: Ints, kept: Bools) -> Floats:
-    """Of the kept values (n, columns) that are not NaN, or NaN if a patch has none."""
-    counted = kept[:, None] & ~np.isnan(values)
-    sums, counts = np.zeros((2, patches.max() + 1, values.shape[1]))
-    np.add.at(sums, patches, np.where(counted, values, 0))
-    np.add.at(counts, patches, counted)
-    return np.asarray(sums / np.where(counts, counts, np.nan))
-
-
 def averaged(chart: Sheet) -> Sheet:
     """Light is averaged, not Lab. A reading that the others of its patch outvote is left out."""
     assert chart.tonals is not None and chart.lab is not None  # noqa: PT018
@@ -68,12 +60,13 @@ def averaged(chart: Sheet) -> Sheet:
     first_rows = np.unique(patches, return_index=True)[1]
     mean = replace(chart.take(first_rows), warnings=list(chart.warnings))
     if chart.spectra is not None and chart.wavelengths is not None:
-        mean.spectra = _means(chart.spectra, patches, kept)
+        mean.spectra = mean_by_label(patches[kept], chart.spectra[kept])
         mean.lab = lab_of_spectra(mean.spectra, chart.wavelengths)
     else:
-        mean.lab = xyz_to_lab(_means(lab_to_xyz(chart.lab, np.ones(3)), patches, kept), np.ones(3))
+        xyz = mean_by_label(patches[kept], lab_to_xyz(chart.lab[kept], np.ones(3)))
+        mean.lab = xyz_to_lab(xyz, np.ones(3))
     if chart.alpha is not None:
-        mean.alpha = _means(chart.alpha[:, None], patches, kept)[:, 0]
+        mean.alpha = mean_by_label(patches[kept], chart.alpha[kept])
     mean.decisions = [*chart.decisions, f"{kept.sum()} readings averaged into {mean.rows} patches"]
     ids = mean.labels.get("SAMPLE_ID", [""] * mean.rows)
     for concerned, problem in (
