@@ -5,8 +5,6 @@ import numpy as np
 from printer_char.arrays import Bools, Floats
 from printer_char.neighbors import nearest_distances
 
-__all__ = ["FAR", "beyond_total", "far_from", "nearest_distances"]
-
 FAR = 0.4  # A Euclidean distance, in full channels.
 _ROUNDING = 0.01  # Of a total of channels, each of which was rounded.
 _SHARE_PATCHES = 128

@@ -20,6 +20,7 @@ from printer_char.model.ensemble import Ensemble, Response
 from printer_char.model.materials import material_ratios
 from printer_char.model.record import Audit, Record
 from printer_char.model.relations import Monotonic, monotonics
+from printer_char.model.uncertainty import uncertainty_of
 from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.threads import computed_once
 
@@ -83,10 +84,10 @@ class Prediction:
     @computed_once
     def uncertainty(self) -> Floats:
         """(n,) the dE00 that nine prints in ten should stay within."""
-        calibration = self.model.record["calibration"]
-        spread = self.model.ensemble.spread(self.tonals)
-        uncertainty: Floats = calibration["scale"] * np.hypot(spread, calibration["floor"])
-        return uncertainty
+        model = self.model
+        bands = self._response.bands
+        calibration = model.record["calibration"]
+        return uncertainty_of(model.ensemble, calibration, model.printed, self.tonals, bands)
 
     @computed_once
     def materials(self) -> Floats:

@@ -2,20 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from printer_char.measurements.comparison import Accuracy
+from printer_char.measurements.comparison import Accuracy, ToneError
 
-REPAIR = " (repair)"  # Ends the name of a ladder that a relation climbs after the fit.
 LossKind = Literal["relation", "laplacian", "weight_decay"]
-
-
-class ToneError(TypedDict):
-    """The cross-validated dE00 of the patches whose measured L* lies from `low` to `high`."""
-
-    low: float
-    high: float
-    patches: int
-    mean: float
-    p95: float
 
 
 class CrossValidation(Accuracy):
@@ -79,10 +68,17 @@ class Rung(TypedDict):
 
 
 class Calibration(TypedDict):
-    """Uncertainty is `scale` times the hypotenuse of the members' spread and `floor`."""
+    """Uncertainty is `scale` times the hypotenuse of the members' spread and `floor`.
+
+    That is multiplied by `factors`, which run linearly between the L* in `lightness`, and `beyond`
+    is added for each full channel outside the chart's totals. Version 1 has none of these three.
+    """
 
     scale: float
     floor: float
+    lightness: NotRequired[list[float]]
+    factors: NotRequired[list[float]]
+    beyond: NotRequired[float]
 
 
 class MisreadRun(TypedDict):

@@ -6,7 +6,7 @@ from printer_char.arrays import Bools, Floats
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.measurements.patches import Patches
 
-LEAST_DE00 = 2.5
+_LEAST_DE00 = 2.5
 _TIMES_THE_MEDIAN = 7
 
 
@@ -16,7 +16,7 @@ def confirmed(patches: Patches) -> Bools:
     agreed = np.zeros(len(patches), bool)
     order = np.lexsort((patches.lab[:, 0], recipes))
     first, second = order[:-1], order[1:]
-    close = delta_e00(patches.lab[first], patches.lab[second]) < LEAST_DE00 / 2
+    close = delta_e00(patches.lab[first], patches.lab[second]) < _LEAST_DE00 / 2
     agree = close & (recipes[first] == recipes[second])
     agreed[first[agree]] = agreed[second[agree]] = True
     return agreed
@@ -24,5 +24,5 @@ def confirmed(patches: Patches) -> Bools:
 
 def outliers(patches: Patches, errors: Floats) -> Bools:
     """Where the dE00 of a patch that the model never saw is far beyond the sheet's usual."""
-    limit = max(LEAST_DE00, _TIMES_THE_MEDIAN * float(np.nanmedian(errors)))
+    limit = max(_LEAST_DE00, _TIMES_THE_MEDIAN * float(np.nanmedian(errors)))
     return (errors > limit) & ~confirmed(patches)

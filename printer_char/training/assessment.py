@@ -1,12 +1,10 @@
 """What is known of a fitted ensemble without a test set."""
 
-import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
-from printer_char.arrays import Bools, Floats
-from printer_char.measurements.comparison import statistics
+from printer_char.arrays import Bools
 from printer_char.measurements.patches import Device, Patches
 from printer_char.measurements.summary import repeatability
 from printer_char.model.accuracy import pair_up
@@ -18,7 +16,6 @@ from printer_char.model.record import (
     CrossValidation,
     MisreadRun,
     Rung,
-    ToneError,
     ToneStep,
 )
 from printer_char.model.uncertainty import calibrate
@@ -30,17 +27,6 @@ _RELIABLE_RECIPES = 100
 _NAMED_PATCHES = 8
 _LEAST_RUN = 4
 _GAP_IN_A_RUN = 3  # Rows. A misread patch may look right by chance.
-_TONE_EDGES = (0, 25, 50, 75, 100)  # In L*.
-
-
-def _by_lightness(lightness: Floats, errors: Floats) -> Iterator[ToneError]:
-    tones = np.digitize(lightness, _TONE_EDGES[1:-1])
-    for tone, (low, high) in enumerate(itertools.pairwise(_TONE_EDGES)):
-        if len(own := errors[tones == tone]):
-            found = statistics(own)
-            yield ToneError(
-                low=low, high=high, patches=len(own), mean=found["mean"], p95=found["p95"]
-            )
 
 
 def cross_validate(
@@ -50,16 +36,17 @@ def cross_validate(
     patches = targets.patches
     pairs = pair_up(patches, patches, ensemble, ensemble.held_out(patches.tonals, targets.folds))
     validated = pairs.take(np.isfinite(pairs.de00) & ~suspects)
-    tonals = validated.measured.tonals
     recipes = validated.measured.recipe_count
-    gain, calibration = calibrate(ensemble, patches.tonals, tonals, validated.de00, seed)
+    gain, calibration = calibrate(
+        ensemble, patches.tonals, validated.measured, validated.de00, targets.mixture, seed
+    )
     cross_validation = CrossValidation(
         **validated.accuracy(gain),
         ensemble_gain=gain,
         recipes=recipes,
         reliable=recipes >= _RELIABLE_RECIPES,
         repeatability=repeatability(patches.take(~suspects)),
-        by_lightness=list(_by_lightness(validated.measured.lab[:, 0], gain * validated.de00)),
+        by_lightness=validated.by_lightness(gain),
     )
     return cross_validation, calibration
 

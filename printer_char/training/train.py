@@ -13,7 +13,7 @@ import numpy as np
 from printer_char import __version__
 from printer_char.errors import InputError
 from printer_char.files import PathLike
-from printer_char.measurements.channels import named_inks
+from printer_char.formats.channels import named_inks
 from printer_char.measurements.conforming import viewed_under
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches

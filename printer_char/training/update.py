@@ -186,7 +186,7 @@ def update(
     job.progress.start(str(trainer.engine), (2 + len(_TETHERS)) * _STEPS + _AFRESH_STEPS)
     fitted, afresh = _fit(parent, trainer, job, at_a_glance(targets, expected))
 
-    record = describe(Targets.of(sheet, folds), fitted, name, seed, started)
+    record = describe(Targets.of(sheet, folds, parent.mixture), fitted, name, seed, started)
     record["parent"] = {"name": Path(bundle).name, "sha256": digest}
     model = Model(fitted.ensemble, sheet, folds, parent.profile, record, parent.printed)
     outcome = judge(parent, model, patches, afresh)

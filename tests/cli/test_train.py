@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
+from printer_char.measurements.splits import read_split
 from printer_char.measurements.writing import write_patches
+from printer_char.model.bundle import load_model
 from printer_char.training.engine import load_engine
 from tests.cli.shell import COMMAND, run
 
@@ -77,3 +79,15 @@ def test_a_bad_xla_flag_is_named(chart):
     result = subprocess.run(words, capture_output=True, text=True, env=environment)
     assert (result.returncode, result.stderr.count("\n")) == (2, 2)
     assert "XLA_FLAGS=--no_such_flag=1; correct or unset" in result.stderr
+
+
+def test_train_takes_the_folder_that_split_wrote(chart):
+    folder, model = chart.with_name("split"), chart.with_name("press.h5")
+    assert run("split", chart, "-o", folder, "--test", 30, "--folds", 3, "--seed", 7).exit_code == 0
+    (profile := chart.with_name("quick.yaml")).write_text(QUICK % "falls")
+    result = run("train", folder, "-o", model, "--profile", profile)
+    assert (result.exit_code, "Test set" in result.stderr) == (0, True)
+    split, trained = read_split(folder), load_model(model)
+    assert trained.folds.tolist() == split.folds.tolist()
+    assert trained.record["test_ids"] == list(split.test.ids)
+    assert run("train", folder, "-o", folder / "folds.csv", "--force").exit_code == 2

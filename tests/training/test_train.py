@@ -98,7 +98,12 @@ def test_odd_charts_give_plausible_predictions(simulated_patches, quick_train, c
 
 def test_uncertainty_grows_beyond_the_ink_limit(simulated_patches, quick_train):
     patches = simulated_patches("CMYK")
-    prediction = anywhere(quick_train(patches.take(patches.tonals.sum(axis=1) <= 2.4)))
+    model = quick_train(patches.take(patches.tonals.sum(axis=1) <= 2.4))
+    heavy = patches.take(patches.tonals.sum(axis=1) > 2.42)
+    beyond = model.predict(heavy.tonals, scale=1)
+    assert beyond.far.all()
+    assert np.mean(compare(model, heavy).de00 < beyond.uncertainty) > 0.9
+    prediction = anywhere(model)
     total, uncertainty = prediction.tonals.sum(axis=1), prediction.uncertainty
     assert uncertainty[total > 3.4].mean() > 1.3 * uncertainty[total < 2.4].mean()
     assert prediction.far[total > 3.4].all()

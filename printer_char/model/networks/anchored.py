@@ -97,10 +97,15 @@ def respond(xp: Namespace, params: Params, tonals: Tensor) -> tuple[Tensor, Tens
 
     curved = tone_curves(xp, params["curves"], tonals)
     coverage = curved + 0.5 * curved * (1 - curved) * xp.tanh(0.6 * spreading)
-    areas = demichel_weights(xp, coverage[:, :MIXED_CHANNELS])
     exponent = xp.exp(params["log_exponent"])
+    if "log_strengths" in params:  # An exact mixture, whose only primaries are its materials.
+        areas = xp.exp(params["log_strengths"]) * (coverage + 1e-6)
+        areas = areas / xp.sum(areas, axis=1, keepdims=True)
+        exponent = -exponent  # Blended in depth, they mix as Kubelka and Munk's K/S, nearly 1/R.
+    else:
+        areas = demichel_weights(xp, coverage[:, :MIXED_CHANNELS])
     mix = xp.matmul(xp.exp(params["log_primaries"] / exponent), areas)
-    if channels > MIXED_CHANNELS:
+    if "log_filters" in params:
         filter_areas = demichel_weights(xp, coverage[:, MIXED_CHANNELS:])
         mix *= xp.matmul(xp.exp(params["log_filters"] / exponent), filter_areas)
 

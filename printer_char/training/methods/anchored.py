@@ -68,6 +68,15 @@ def _primaries(tonals: Floats, bands: Floats) -> Params:
     return params | {"log_primaries": 2 * np.log(fitted.clip(low, high)).T}
 
 
+def _materials(tonals: Floats, bands: Floats) -> Params:
+    """The pure materials of an exact mixture, by Beer's law, with most weight on purest patches."""
+    shares = tonals / tonals.sum(axis=1, keepdims=True)
+    purity = shares.max(axis=1, keepdims=True) ** 8
+    logs = np.log(bands.clip(_DARKEST))
+    pure = np.linalg.lstsq(shares * purity, logs * purity)[0].clip(logs.min(0), logs.max(0))
+    return {"log_primaries": pure.T, "log_strengths": np.zeros((len(pure), 1))}
+
+
 def with_steps(params: Params, steps: Sequence[Step]) -> Params:
     """An ensemble's weights, with those added that let it follow `steps`. They start smooth.
 
@@ -119,6 +128,7 @@ class Anchored(Descent):
             "voxel_input": Rule(rate=0.5, decay=2, rotated=True),
             "amount_curves": Rule(rate=2),
             "log_volumes": Rule(rate=0.2),
+            "log_strengths": Rule(rate=2),
             "step_edges": Rule(rate=0),
             "step_shifts": Rule(rate=0.25),
         }
@@ -128,6 +138,9 @@ class Anchored(Descent):
         """More channels get more units, and more recipes get more steps and less weight decay."""
         recipes = job.targets.patches.recipe_count
         channels = job.targets.channels
+        exact = bool(job.targets.mixture and job.targets.mixture.exact)
+        # Without overprints to learn, a mixture's network has more to do, and needs more freedom.
+        most_decay = 0.06 if exact else 0.3
         return Settings(
             steps=round(min(max(40 * (recipes * channels) ** 0.5, 2000), 6000)),
             rung_steps=100,
@@ -135,9 +148,10 @@ class Anchored(Descent):
             monotonicity_samples=16,
             laplacian_samples=16,
             learning_rate=0.012,
-            weight_decay=min(0.3, 0.12 * (150 / recipes) ** 0.7),
+            weight_decay=min(most_decay, 0.12 * (150 / recipes) ** 0.7),
             hidden_units=8 * min(max(channels, 4), 6),
             has_filler=job.has_filler,
+            sums_to_whole=exact,
         ).overridden(job.overrides)
 
     def first_params(
@@ -148,13 +162,15 @@ class Anchored(Descent):
         inputs = 3 * channels
         # Members that start at different frequencies disagree where the chart says nothing.
         frequency = np.exp(rng.uniform(-0.6, 0.6))
-        params = _primaries(tonals, bands) | {
+        params = (_materials if settings.sums_to_whole else _primaries)(tonals, bands)
+        primaries = params["log_primaries"].shape[1]
+        params |= {
             "input": rng.normal(0, 0.7 * frequency / np.sqrt(inputs), (units, inputs + 1)),
             "hidden": rng.normal(0, 0.7 / np.sqrt(units), (3, units, units + 1)),
             "output": np.zeros((channels + 3 + bands.shape[1], units + 1)),
             "curves": np.zeros((channels, anchored.CURVE_KNOTS)),
             "log_exponent": np.full((1, 1), np.log(2)),
-            "primary_logits": np.zeros((1, 2 ** min(channels, anchored.MIXED_CHANNELS))),
+            "primary_logits": np.zeros((1, primaries)),
         }
         if not settings.has_filler:
             return params

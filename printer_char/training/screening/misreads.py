@@ -8,13 +8,14 @@ import numpy as np
 from printer_char.arrays import Bools, Floats, Ints
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.model.ensemble import Ensemble
-from printer_char.model.suspects import LEAST_DE00, confirmed
+from printer_char.model.suspects import confirmed
 from printer_char.neighbors import nearest_distances
 from printer_char.threads import computed_once
 from printer_char.training.screening.findings import Step
 from printer_char.training.screening.steps import REACH
 from printer_char.training.targets import Targets
 
+_LEAST_DE00 = 3.0  # A short fit errs by nearly this much on a few patches of any chart.
 _DOUBTFUL_MEDIANS = 4
 _WRONG_MEDIANS = 7
 _DE00_BESIDE_A_STEP = 12
@@ -115,7 +116,7 @@ class Opinion:
         patches = chart.patches
         errors = delta_e00(self.expected, patches.lab)
         usual = float(np.median(errors[chart.judged]))
-        odd: Bools = errors > np.maximum(max(LEAST_DE00, medians * usual), leeway)
+        odd: Bools = errors > np.maximum(max(_LEAST_DE00, medians * usual), leeway)
         odd &= chart.used & ~confirmed(patches)
         for step in steps:
             odd &= ~step.beside(patches.tonals, REACH) | (errors > _DE00_BESIDE_A_STEP)

@@ -27,10 +27,9 @@ _TIMES_THE_REST = 2.0
 
 _MOST_SET_ASIDE = 0.25
 _HOPELESS_DE00 = 5.0  # A poor office printer errs by half of this.
-# The error as a part of the colors' spread, for a chart of at least ten recipes a channel, or less.
-_HOPELESS_SHARE = 0.25
-_HOPELESS_SHARE_IF_SMALL = 0.6
-_RECIPES_A_CHANNEL = 10
+_HOPELESS_SHARE = 0.25  # Of the colors' spread, all of which shuffled readings would err by.
+_LENIENT_SHARE = 0.6
+_RECIPES_A_CHANNEL = 20  # A chart with fewer is small.
 
 
 def refusal(patches: Patches, evidence: str, cause: str) -> InputError:
@@ -153,20 +152,23 @@ def check_one_printer(chart: Targets, expected: Floats) -> None:
         )
 
 
-def hopeless_error(chart: Targets, expected: Floats) -> float | None:
-    """The mean dE00, if it is so high that the patches hardly foretell one another."""
+def hopeless_error(chart: Targets, expected: Floats, *, weak: bool = False) -> float | None:
+    """The mean dE00, if it is so high that the patches hardly foretell one another.
+
+    Less is asked of a small chart, and of a `weak` fit.
+    """
     patches = chart.patches.take(chart.judged)
     error = float(delta_e00(patches.lab, expected[chart.judged]).mean())
     spread = delta_e00(patches.lab, patches.lab.mean(axis=0)).mean()
     small = patches.recipe_count < _RECIPES_A_CHANNEL * chart.channels
-    share = _HOPELESS_SHARE_IF_SMALL if small else _HOPELESS_SHARE
+    share = _LENIENT_SHARE if small or weak else _HOPELESS_SHARE
     return error if error > max(_HOPELESS_DE00, share * spread) else None
 
 
-def check_agreement(chart: Targets, expected: Floats) -> None:
+def check_agreement(chart: Targets, expected: Floats, *, weak: bool = False) -> None:
     patches = chart.patches
     cause = "the readings are probably of another chart, in another order, or of two printers"
-    if error := hopeless_error(chart, expected):
+    if error := hopeless_error(chart, expected, weak=weak):
         raise refusal(patches, f"its patches foretell one another only to {error:.1f} dE00", cause)
     if (misread := int((~chart.used).sum())) > _MOST_SET_ASIDE * len(chart.used):
         evidence = f"{misread} of its {len(chart.used)} readings do not agree with the others"

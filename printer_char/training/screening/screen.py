@@ -39,7 +39,7 @@ def review(targets: Targets, ensemble: Ensemble) -> Findings:
     """The findings for an ensemble that has trained on every reading as it stood."""
     opinion = Opinion(targets, ensemble)
     findings = _findings(targets, opinion, ())
-    check_agreement(findings.mend(targets), opinion.expected)
+    check_agreement(findings.mend(targets), opinion.expected, weak=True)
     if ensemble.members < _LEAST_MEMBERS:
         return replace(findings, misread=np.zeros_like(findings.misread))
     return findings

@@ -17,7 +17,9 @@ from printer_char.training.screening.findings import Step
 _WITNESSES = 6  # The patches on each side of a jump, or one in 200 if that is more.
 REACH = 0.11  # Levels further apart than this leave a smooth curve room enough.
 _WILDEST = 5  # Standard deviations that one patch may count for.
-_LEAST_SIGNIFICANCE = 5
+_LEAST_SIGNIFICANCE = 6
+_SHADOW = 0.75  # Of full ink. The first fit never sees the solids, so it is often wrong here,
+_IN_SHADOW = 0.6  # and its evidence counts for only this much.
 _LEAST_JUMP = 1.0  # About dE00.
 _STEEPER = 1.5
 
@@ -34,7 +36,7 @@ def _leads(patches: Patches, ensemble: Ensemble, channel: int) -> Floats:
     return leads
 
 
-def _jumps(tones: Floats, leads: Floats) -> Iterator[tuple[float, float]]:
+def _jumps(tones: Floats, leads: Floats, additive: bool) -> Iterator[tuple[float, float]]:
     """The neighboring levels between which `leads` jumps, the clearest first."""
     order = tones.argsort(kind="stable")
     tones, leads = tones[order].round(4), leads[order]
@@ -49,6 +51,7 @@ def _jumps(tones: Floats, leads: Floats) -> Iterator[tuple[float, float]]:
     below, above = gaps - starts, stops - gaps
     rises = (sums[stops] - sums[gaps]) / above - (sums[gaps] - sums[starts]) / below
     significance = rises / np.sqrt(1 / below + 1 / above)
+    significance[np.abs(tones[gaps] - additive) > _SHADOW] *= _IN_SHADOW
     while len(gaps) and significance[best := significance.argmax()] > _LEAST_SIGNIFICANCE:
         gap = gaps[best]
         jump = np.median(leads[gap : stops[best]]) - np.median(leads[starts[best] : gap])
@@ -63,11 +66,10 @@ def find_steps(patches: Patches, ensemble: Ensemble) -> tuple[Step, ...]:
     One channel's jump is tried in the others too, whose plates were made in the same way.
     """
     channels = range(ensemble.channels)
-    steps = [
-        Step(channel, *levels)
-        for channel in channels
-        for levels in _jumps(patches.tonals[:, channel], _leads(patches, ensemble, channel))
-    ]
+    steps = []
+    for channel, tones in enumerate(patches.tonals.T):
+        jumps = _jumps(tones, _leads(patches, ensemble, channel), patches.device.additive)
+        steps += [Step(channel, *levels) for levels in jumps]
     for (_, low, high), channel in itertools.product(list(steps), channels):
         if not any(s.channel == channel and abs(s.low - low) < 2 * REACH for s in steps):
             steps.append(Step(channel, low, high))
