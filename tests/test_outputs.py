@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import time
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ from tests.cli.shell import COMMAND, run
 from tests.model.bundles import VERSION_1, new_bundle, old_bundle, old_model
 
 MODEL = VERSION_1 / "rpdl.h5"
+PAGE = files("printer_char.report") / "templates/base.html"
 TONALS = "SAMPLE_ID,C,K\n1,10,20\n2,33.33333,0\n"
 KINDS = [
     *("measurements", "model", "lut", "icc", "image", "report"),
@@ -78,6 +80,7 @@ FILES = {
     "a photograph": (tiff("Darkroom"), []),
     "our report": (json.dumps({"verdict": {}, "checks": []}), ["report"]),
     "other JSON": (json.dumps({"checks": []}), []),
+    "our page": (PAGE.read_text(), ["report"]),
     "another page": ("<!DOCTYPE html>\n<p>Ours</p>", []),
     "our curves": ("INPUT,C,K\n0,0,0\n100,100,100\n", ["curves"]),
     "a measured ramp": ("INPUT,LAB_L,LAB_A,LAB_B\n0,95,0,-2\n", []),
@@ -111,8 +114,10 @@ def test_our_hdf5_files_are_replaced_by_their_own_kind(tmp_path):
         (["separate", MODEL, "--ink-limit", 200], "s.csv", "separations"),
         (["evaluate", MODEL, VERSION_1 / "measurements.h5"], "e.csv", "errors"),
         (["report", MODEL], "qa.json", "report"),
+        (["calibrate", MODEL, "--aim", "linear"], "k.csv", "curves"),
+        (["calibrate", MODEL, "--aim", "linear"], "k.cal", "curves"),
     ],
-    ids=str,
+    ids=lambda value: value[0] if isinstance(value, list) else value,
 )
 def test_a_command_runs_again_over_its_own_output(tmp_path, command, output, kind):
     stdin = "60 -5 -10" if kind == "separations" else TONALS
@@ -144,6 +149,8 @@ def test_predictions_that_the_model_does_not_bear_out_may_be_readings(tmp_path):
         ["icc", MODEL],
         ["evaluate", MODEL, MODEL],
         ["report", MODEL],
+        ["study", MODEL],
+        ["calibrate", MODEL, "--aim", "linear"],
     ],
     ids=lambda command: command[0],
 )
