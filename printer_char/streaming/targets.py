@@ -8,7 +8,7 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
 from printer_char.colorimetry.srgb import srgb_to_xyz
-from printer_char.colorimetry.weights import white_point
+from printer_char.colorimetry.weights import D50, Viewing, white_point
 from printer_char.errors import InputError
 from printer_char.formats.columns import Layout
 from printer_char.formats.table import Block, Table
@@ -75,6 +75,15 @@ def _unheaded(table: Table, model: Model, colors: str, notify: Notify) -> Layout
     return replace(layout, **{part: tuple(range(count))})  # type: ignore[arg-type]
 
 
+def _is_plainly_for(table: Table, viewing: Viewing) -> bool:
+    if any(name in ("ILLUMINANT", "OBSERVER") for name, _ in table.layout.declaring):
+        return False  # Each row says for itself.
+    try:
+        return (declarations.of_table(table).viewing(table.source) or D50) == viewing
+    except InputError:
+        return False
+
+
 def _best_colors(table: Table, layout: Layout, model: Model) -> str:
     offered = [name for name, (part, _) in COLORS.items() if getattr(layout, part)]
     if not offered:
@@ -82,15 +91,8 @@ def _best_colors(table: Table, layout: Layout, model: Model) -> str:
             f"{table.source} has no columns LAB_L LAB_A LAB_B, nor spectra, XYZ, LCh, sRGB or HEX"
         )
     # Spectra serve under any light, where the list's own Lab may be for another.
-    if "spectrum" in offered:
-        declared = declarations.of_table(table)
-        own = model.profile.viewing
-        same = (declared.illuminant or "D50", declared.observer or "2") == (
-            own.illuminant,
-            str(own.observer),
-        )
-        if not same or declared.white or any(name == "ILLUMINANT" for name, _ in layout.declaring):
-            return "spectrum"
+    if "spectrum" in offered and not _is_plainly_for(table, model.profile.viewing):
+        return "spectrum"
     return offered[0]
 
 
@@ -126,6 +128,8 @@ class TargetReader:
         self._notify = notify
         self._said: set[str] = set()
         table = listed.table
+        if not table.conventions.has_readings:
+            raise InputError(f"{table.source} is a chart to print, whose colors are only estimates")
         if listed.has_header:
             layout = _with_plain_rgb(table)
             self.colors = colors or _best_colors(table, layout, model)

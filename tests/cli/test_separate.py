@@ -77,6 +77,7 @@ def test_spectra_alone_are_matched_in_lab(bundle):
         ((), "NAME,HEX\nsky,80\n", "line 2, column HEX: '80' is not a color"),
         ((), "R,G,B\n0.5,0.2,0.1\n", "--scale 1"),
         ((), "L,a,b,ILLUMINANT\n50,0,0,A\n", "has Lab for A/2°"),
+        ((), cgats("XYZ", [[20, 20, 20]], identifier="CTI1"), "only estimates"),
         (("--colors", "hsv"), "50 0 0\n", "--colors hsv is not one of"),
         (("--tolerance", "-1"), "50 0 0\n", "--tolerance -1"),
         (("--fields", "alpha"), "50 0 0\n", "no alpha"),
@@ -133,11 +134,14 @@ def test_srgb_is_relative_to_the_substrate(trained, tmp_path, text, colors):
 
 def test_lch_xyz_and_paired_spectra_are_absolute(trained, tmp_path):
     model = trained("CMYK")
+    paired = ["SPECTRAL_NM", "SPECTRAL_PCT"] * 31
     pairs = [cell for nm in range(400, 701, 10) for cell in (nm, 18.4187)]
     for text, lab in [
         ("L*,C*,h\n50,20,270\n", [50, 0, -20]),
         ("X,Y,Z\n17.7597,18.4187,15.1993\n", [50, 0, 0]),
-        (cgats(["SPECTRAL_NM", "SPECTRAL_PCT"] * 31, [pairs]), [50, 0, 0]),
+        (cgats(paired, [pairs]), [50, 0, 0]),
+        (cgats([*"Lab", *paired], [[51, 0, 0, *pairs]]), [51, 0, 0]),
+        (cgats([*"Lab", *paired], [[51, 0, 0, *pairs]], "ILLUMINANT TL84"), [50, 0, 0]),
     ]:
         np.testing.assert_allclose(targets(model, tmp_path, text), [lab], atol=0.02)
 

@@ -258,3 +258,24 @@ def test_a_profile_carries_our_cgats_whole(tmp_path):
     )
     assert (again.ids, again.condition, again.instrument) == (chart.ids, "M1", "i1Pro")
     assert again.spectra == pytest.approx(chart.spectra, abs=1e-5)
+
+
+def test_a_list_does_not_go_on_in_a_sheet_of_other_columns(tmp_path):
+    path = save(tmp_path, workbook({"One": [["C", "M"], [1, 2]], "Two": [["M", "C"], [1, 2]]}))
+    with pytest.raises(InputError, match="sheet Two has other columns"), open_list(path) as listed:
+        list(listed.rows([0, 1]))
+
+
+def test_of_one_reading_under_several_lights_cxf_gives_that_for_d50(tmp_path):
+    lights = {"D65": 51, "D50": 50}
+    labs = "".join(
+        f'<cc:ColorCIELab ColorSpecification="{light}">{elements(L=L, A=0, B=0)}</cc:ColorCIELab>'
+        for light, L in lights.items()
+    )
+    stated = "".join(
+        f'<cc:ColorSpecification Id="{light}">{elements(Illuminant=light, Observer="2_Degree")}'
+        "</cc:ColorSpecification>"
+        for light in lights
+    )
+    text = cxf(target(0, 0), cxf_object("Measurement", 0, elements(ColorValues=labs)), stated)
+    assert read_measurements(save(tmp_path, text)).lab.tolist() == [[50, 0, 0]]

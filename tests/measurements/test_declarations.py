@@ -118,3 +118,9 @@ def test_lch_is_a_reading_and_lightness_alone_is_if_asked_for(tmp_path):
     assert read_measurements(path, lightness_only=True).lab.tolist() == [[95, 0, 0], [16, 0, 0]]
     with pytest.raises(InputError, match="no readings"):
         read_measurements(path)
+
+
+def test_new_readings_are_taken_under_their_charts_condition(tmp_path):
+    chart = save(tmp_path, cgats(FIELDS, ROWS, "FILTER M2"))
+    again = save(tmp_path, "ID,L,a,b,Mode\n1,93,0,0,M0\n1,94,0,0,M2\n", "again.csv")
+    assert read_measurements(chart, replace=again).lab[0, 0] == 94

@@ -95,7 +95,9 @@ def test_readings_are_never_clipped_and_one_typo_cannot_change_their_scale(tmp_p
         read(tmp_path, cgats([*CMYK, *BANDS], [row, [*row[:-1], 50]]))
 
 
-@pytest.mark.parametrize(("step", "error"), [(1, 1e-9), (10 / 3, 1e-9), (4, 1e-4), (20, 0.01)])
+@pytest.mark.parametrize(
+    ("step", "error"), [(1, 1e-9), (10 / 3, 1e-9), (4, 1e-4), (7.5, 5e-4), (20, 0.01)]
+)
 def test_any_band_spacing_comes_out_at_10_nm(tmp_path, step, error):
     nm, cyan = np.linspace(400, 700, round(300 / step) + 1), np.eye(4)[:1]
     fields = [*CMYK, *(f"SPEC_{w:.0f}" for w in nm)]
@@ -108,6 +110,15 @@ def test_wavelengths_and_values_in_pairs(tmp_path):
     fields = [*CMYK, *["SPECTRAL_NM", "SPECTRAL_PCT"] * len(NM)]
     row = [0, 0, 0, 100, *(cell for nm in NM for cell in (nm, "0,9"))]
     np.testing.assert_allclose(read(tmp_path, cgats(fields, [row])).spectra, 0.009)
+    with pytest.raises(InputError, match="405 is not the first patch's wavelength"):
+        read(tmp_path, cgats(fields, [row, [*row[:4], 405, *row[5:]]]))
+
+
+def test_sheets_are_cut_to_the_bands_that_all_have_with_a_warning(tmp_path):
+    wide, narrow = (cgats(["C", *BANDS[n:]], [[100, *NM[n:] / 1e4]]) for n in (0, 2))
+    patches = read(tmp_path, wide, narrow)
+    np.testing.assert_allclose(patches.spectra, [NM[2:] / 1e4] * 2)
+    assert patches.warnings == ("the spectra were cut to 420-700 nm, which all files have",)
 
 
 def test_spectra_win_over_the_files_own_lab_with_a_warning(tmp_path):
@@ -194,6 +205,13 @@ def test_alpha_joins_by_id_and_may_be_missing(tmp_path):
     np.testing.assert_array_equal(inline.alpha, [np.nan, 0.45])
     with pytest.raises(InputError, match="lacks '4'"):
         read(tmp_path, PLAIN, "ID,ALPHA\n4,0.9\n")
+    with pytest.raises(InputError, match="a second alpha"):
+        read(tmp_path, PLAIN, "ID,ALPHA\n3,0.9\n", "ID,ALPHA\n3,0.8\n")
+    with pytest.raises(InputError, match="has other device values"):
+        read(tmp_path, PLAIN, "ID,C,M,Y,K,ALPHA\n3,100,0,0,0,0.9\n")
+    assert (
+        read(tmp_path, PLAIN, "ID,ALPHA\n3,0.9\n", replace="ID,L,a,b\n3,17,0,0\n").alpha[2] == 0.9
+    )
 
 
 def test_exclude(tmp_path):

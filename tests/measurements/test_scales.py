@@ -160,3 +160,37 @@ def test_a_guess_gives_way_when_the_patches_meet_a_model(tmp_path):
     assert_same(conform(read(tmp_path, table(CHART)), model), CHART)
     stated = read(tmp_path, table(CHART.take(TINTS)), scale=100)
     assert_same(conform(stated, model), CHART.take(TINTS))
+
+
+def one_patch(spectrum):
+    return cgats(["SAMPLE_ID", *CMYK, *BANDS], [[1, 100, 0, 100, 0, *spectrum]])
+
+
+def test_a_lone_patch_shows_its_scale_by_a_clear_hue_or_by_passing_white(tmp_path):
+    assert read(tmp_path, one_patch(np.linspace(0.1, 0.8, 31))).spectra.max() == 0.8
+    assert read(tmp_path, one_patch([2] * 31)).spectra.max() == 0.02
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_with_no_neighbor_to_ask_a_reread_patch_is_on_its_charts_scale(tmp_path, scale):
+    rows = [[1, 100, 0, 100, 0, *[0.05 * scale] * 31], [2, 0, 0, 0, 0, *[0.9 * scale] * 31]]
+    patches = read(
+        tmp_path, cgats(["SAMPLE_ID", *CMYK, *BANDS], rows), replace=one_patch([0.5] * 31)
+    )
+    assert patches.spectra[0, 0] == 0.5 / scale
+
+
+def test_a_sheet_far_beyond_the_models_scale_has_its_own_though_it_has_no_solid(tmp_path):
+    sheet = replace(SOLID, tonals=SOLID.tonals * 0.9)
+    assert_same(read(tmp_path, table(sheet, 255), like=CHART.device), sheet)
+
+
+def test_channels_are_put_in_the_order_of_the_first_sheet_or_the_model(tmp_path):
+    inks = "LGOMCCHANNEL01 \"InkName = '{}'\"\nLGOMCCHANNEL02 \"InkName = '{}'\""
+    orange_first, black_first = (
+        cgats(["2CLR_1", "2CLR_2", *LAB], [[100, 0, 50, 0, 0]], inks.format(*names))
+        for names in (("Orange", "Black"), ("Black", "Orange"))
+    )
+    assert read(tmp_path, orange_first, black_first).tonals.tolist() == [[1, 0], [0, 1]]
+    model = read(tmp_path, orange_first)
+    assert conform(read(tmp_path, black_first), model).tonals.tolist() == [[0, 1]]

@@ -171,3 +171,8 @@ def test_little_cms_reads_the_right_values(tmp_path, ending, band, factor):
     read = [lcms.cmsIT8GetDataDbl(table, b"10", name) for name in (b"CMYK_K", b"LAB_A", band)]
     lcms.cmsIT8Free(table)
     assert read == pytest.approx([100, chart.lab[9, 1], chart.spectra[9, 15] * factor], abs=1e-3)
+
+
+def test_argyll_is_told_of_a_filter_in_its_own_words(tmp_path):
+    write_patches(simulated_chart("CM", condition="M2"), tmp_path / "out.ti3")
+    assert 'INSTRUMENT_FILTER "UVCUT"' in (tmp_path / "out.ti3").read_text()

@@ -98,7 +98,9 @@ def regular_block(
     """
     lines = text.split("\n")[:-1]
     numeric = {places[column] for column in table.number_columns}
-    blank_before_quote = delimiter != BLANKS and f'{delimiter} "' in text
+    blank_before_quote = (
+        delimiter != BLANKS and ' "' in text and re.search(rf'(?m)(^|[{delimiter}]) +"', text)
+    )
     if not numeric or not text.strip() or blank_before_quote:
         return None
     found = _load(lines, delimiter, [place in numeric for place in range(width)])
