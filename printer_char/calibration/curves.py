@@ -11,7 +11,8 @@ from printer_char.files import PathLike, atomic_output
 from printer_char.formats import rows
 from printer_char.formats.kinds import argyll
 from printer_char.formats.rows import Field
-from printer_char.measurements.channels import match_channels
+from printer_char.formats.table import Table
+from printer_char.measurements.channels import find_device, match_channels
 from printer_char.measurements.lists import open_list
 from printer_char.measurements.patches import Device
 from printer_char.outputs import check_output
@@ -44,12 +45,16 @@ class Curves:
         return np.hstack([inputs, self.apply(inputs.repeat(len(self.device.channels), axis=1))])
 
 
+def _cal_columns(device: Device) -> tuple[str, ...]:
+    family = argyll.family(device)[0]
+    return tuple(f"{family}_{letter}" for letter in ("I", *family))
+
+
 def _as_cal(curves: Curves) -> bytes:
-    family = argyll.family(curves.device)[0]
-    if family.endswith("CLR"):
+    if argyll.family(curves.device)[0].endswith("CLR"):
         listed = " ".join(curves.device.channels)
         raise InputError(f"Argyll does not know the inks of {listed}; write the curves as .csv")
-    fields = [Field(tuple(f"{family}_{letter}" for letter in ("I", *family)), 6)]
+    fields = [Field(_cal_columns(curves.device), 6)]
     keywords = {
         "DESCRIPTOR": "Calibration curves",
         "ORIGINATOR": "printer-char",
@@ -85,31 +90,32 @@ def write_curves(curves: Curves, path: PathLike, *, force: bool = False) -> None
         scratch.write_bytes(content)
 
 
-def _channel_order(device: Device, names: list[str], source: str) -> list[int]:
-    rgb = [name[-1:].upper() for name in names] == list("RGB") and device.additive
-    # Argyll's blue stands for violet.
-    ours = argyll.family(device)[1] if names == list(argyll.family(device)[1]) else device.channels
-    order = match_channels(
-        Device(ours, 1, additive=device.additive), Device(tuple(names), 1, additive=rgb)
-    )
-    if order is None:
+def _columns(table: Table, device: Device) -> list[int]:
+    """That of the inputs, and then one for each of the device's channels."""
+    names = table.columns
+    inputs = [at for at, name in enumerate(names) if name.upper() == _INPUT or name.endswith("_I")]
+    if not inputs:
+        raise InputError(f"{table.source} holds no curves: it has no column named {_INPUT}")
+    if names[1:] == _cal_columns(device)[1:]:
+        return list(range(len(names)))
+    channels = [at for at in table.layout.device if at != inputs[0]]
+    found = find_device(table, channels) if channels else None
+    order = found and match_channels(device, found.device)
+    if not found or not order:
         raise InputError(
-            f"{source} has curves for {' '.join(names)}, "
+            f"{table.source} has curves for {' '.join(names[at] for at in channels) or 'no ink'}, "
             f"and the printer has {' '.join(device.channels)}"
         )
-    return order
+    return [inputs[0], *(found.columns[at] for at in order)]
 
 
 def read_curves(path: PathLike, device: Device) -> Curves:
-    """From a .cal or a CSV that starts with INPUT, in the order of the device's channels.
+    """From a .cal or a CSV with a column INPUT, in the order of the device's channels.
 
     The last input is a full channel, whatever the file's scale.
     """
     with open_list(path) as listed:
-        first, *names = listed.table.columns
-        if first.upper() != _INPUT and not first.endswith("_I"):
-            raise InputError(f"{path} holds no curves: its first column is not {_INPUT}")
-        columns = [0, *(1 + at for at in _channel_order(device, names, str(path)))]
+        columns = _columns(listed.table, device)
         blocks = [block.numbers(columns) for block in listed.table.blocks]
     values = np.concatenate(blocks) if blocks else np.empty((0, len(columns)))
     inputs = values[:, 0]

@@ -24,6 +24,7 @@ Subject = Literal["model", "sheet", "models"]
 STRIP_PATCHES = 100  # A sheet of no more is a control strip. The common wedges have 46 to 84.
 # More outliers than one in twenty are no misreads, but a fault such as a blocked nozzle.
 _PATCHES_PER_MISREAD = 20
+_LEAST_MISREAD = 5  # In dE00. A good model errs by nearly as much at its hardest colors.
 _ROUNDED_COPY = 0.01  # How far a copy's tonals and Lab may lie from the original's.
 _RAMP_STEPS = 21
 
@@ -109,8 +110,8 @@ def _paired(subject: Subject, reference: Reference, sheet: Patches, new: Bools) 
             "are they of one chart, and on one scale? A model or an ICC profile knows every recipe"
         )
     pairs = _only(everything, paired & new)
-    suspect = outliers(pairs.measured, pairs.de00) & (subject == "sheet")
-    if suspect.sum() > -(-len(suspect) // _PATCHES_PER_MISREAD):
+    suspect = outliers(pairs.measured, pairs.de00) & (pairs.de00 > _LEAST_MISREAD)
+    if subject != "sheet" or suspect.sum() > -(-len(suspect) // _PATCHES_PER_MISREAD):
         suspect[:] = False
     return Evidence(
         subject=subject,

@@ -39,7 +39,7 @@ def test_csv_is_on_the_devices_scale(tmp_path):
 
 def test_typed_curves_are_lined_up_by_name(tmp_path):
     (path := tmp_path / "a.csv").write_text(
-        "Input;K;C;M;Y\n0;0;0;0;0\n50;40;45,5;50;55\n100;100;100;100;100\n"
+        "K;Input;C;M;Y;Note\n0;0;0;0;0;a\n40;50;45,5;50;55;b\n100;100;100;100;100;c\n"
     )
     sent = read_curves(path, DEVICES["CMYK"]).apply(np.full((1, 4), 0.5))
     assert sent[0] == pytest.approx([0.455, 0.5, 0.55, 0.4])

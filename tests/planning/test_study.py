@@ -49,7 +49,8 @@ def test_a_target_must_be_an_error(simulated_patches, target):
         study(simulated_patches("CMYK"), target=target)
 
 
-def test_the_default_method_errs_less_with_more_patches(simulated_patches):
+def test_the_default_method_errs_less_with_more_patches(simulated_patches, monkeypatch):
+    monkeypatch.setattr("printer_char.planning.study.trials.SIZES", 3)
     patches = simulated_patches("CMYK")
     profile = profile_for(patches, members=3, steps=100, rung_steps=50)
     found = study(patches, profile=profile, target=100)

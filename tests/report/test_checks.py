@@ -76,7 +76,7 @@ def test_one_ruined_patch_fails_a_sheet_but_is_no_drift_as_a_failed_ink_is(train
     model = trained("CMYK")
     sheet = measure(STRIP)
     ruined = moved(sheet, row := row_of(sheet, 50, 0, 0, 0), [-50, 0, 0])
-    assert sheet.ids[row] in sheet_evidence(reference_of(model), ruined).suspects.measured.ids
+    assert sheet_evidence(reference_of(model), ruined).suspects.measured.ids == (sheet.ids[row],)
     assert failures(model, ruined) == {"max": [sheet.ids[row]]}
     assert "drift" in failures(model, moved(sheet, STRIP[:, 3] > 0, [20, 0, 0]))
 

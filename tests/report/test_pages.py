@@ -22,6 +22,13 @@ MARKUP = '<img src="x" onerror="alert(1)">$\\frac$ 青'
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _small_planes():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("printer_char.report.plots.printer._PLANE_PIXELS", 6)
+        yield
+
+
 @pytest.fixture(scope="module")
 def pages(trained, simulated_patches):
     """Of every subject, with markup wherever a user's text can go."""

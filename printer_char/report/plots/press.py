@@ -6,7 +6,7 @@ from printer_char.report.figures.solids import GreyPatch, SolidPatch
 from printer_char.report.figures.tones import InkTones
 from printer_char.report.plots.drawing import (
     BLUE,
-    INK,
+    GREEN,
     MUTED,
     RED,
     Key,
@@ -78,7 +78,7 @@ def grey_pictures(greys: list[GreyPatch]) -> list[Picture]:
     picture = Picture("Grey balance", note)
     cyan = [grey["cyan"] for grey in greys]
     differences = np.array([(g["delta_l"], g["delta_a"], g["delta_b"]) for g in greys])
-    keys = Key("ΔL*", INK, "ring"), Key("Δa*", RED, "ring"), Key("Δb*", BLUE, "ring")
+    keys = Key("ΔL*", GREEN, "ring"), Key("Δa*", RED, "ring"), Key("Δb*", BLUE, "ring")
     with drawing(picture, "Cyan, %", "Difference") as axes:
         axes.axhline(0, color=MUTED, linewidth=0.8)
         for values, key in zip(differences.T, keys, strict=True):
