@@ -24,7 +24,7 @@ from printer_char.report.evidence import (
     sheet_evidence,
 )
 from printer_char.report.figures import accuracy, solids, tones
-from printer_char.report.figures.gamuts import Gamuts, Overlap, gamuts_of
+from printer_char.report.figures.gamuts import GamutOverlap, Gamuts, gamuts_of
 from printer_char.report.figures.plausibility import ModelPair, model_pair, worst_audit
 from printer_char.report.figures.printer import PrinterFigures, printer_figures
 from printer_char.report.figures.provenance import Provenance, provenance_of
@@ -41,7 +41,7 @@ class Figures(TypedDict):
     midtone_spread: float | None
     solids: dict[str, solids.SolidPatch]
     grey_balance: list[solids.GreyPatch]
-    gamuts: Overlap | None  # None for a control strip too, which has to be judged quickly.
+    gamuts: GamutOverlap | None  # None for a control strip too, which has to be judged quickly.
     worst: list[accuracy.ListedPatch]
     suspects: list[accuracy.ListedPatch]
     shift: Shift | None

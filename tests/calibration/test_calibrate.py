@@ -12,6 +12,7 @@ from printer_char.errors import InputError
 from printer_char.measurements.patches import Device
 from printer_char.references.greys import is_grey, neutral_tonals
 from printer_char.references.loading import reference_of
+from printer_char.references.paper import on_paper_of
 from tests.references.presses import GREYS, STRIP, gained, moved, printed, ramps, row_of
 
 WRONG = {"gains": [0.08, -0.05, 0.12, 0.03], "uneven": 0.02}
@@ -103,6 +104,17 @@ def test_grey_curves_match_greys_that_tone_values_alone_do_not(trained):
 def test_a_model_aimed_at_itself_needs_no_curves(trained):
     curves = calibrate(trained("CMYK"), trained("CMYK"), grey=True).curves
     assert curves.apply(GREYS) == pytest.approx(GREYS, abs=0.003)
+
+
+def test_greys_that_differ_only_by_the_paper_need_no_curves_once_it_is_adapted(trained):
+    model = trained("CMYK")
+    bluer = reference_of(moved(printed(STRIP), 0, [0, 0, -8]))
+    aim = on_paper_of(bluer, reference_of(model))
+    absolute, adapted = (
+        calibrate(model, aim, grey=True, adapt_paper=adapt).curves.apply(GREYS) - GREYS
+        for adapt in (False, True)
+    )
+    assert np.abs(adapted).max() < 0.005 < 0.015 < np.abs(absolute).max()
 
 
 def test_clear_is_left_alone(trained):

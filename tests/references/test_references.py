@@ -10,6 +10,7 @@ from printer_char.errors import InputError
 from printer_char.measurements.comparison import find_recipes, pair_by_recipe
 from printer_char.measurements.patches import Device
 from printer_char.measurements.reading import read_measurements
+from printer_char.references.greys import is_grey
 from printer_char.references.loading import reference_of
 from printer_char.references.paper import on_paper_of
 from printer_char.report.qa import qa_report
@@ -67,3 +68,8 @@ def test_a_reference_of_other_inks_condition_or_observer_is_refused(change, mess
 def test_only_a_model_measurements_or_a_file_is_a_reference():
     with pytest.raises(InputError, match="a list is neither"):
         reference_of([1, 2])
+
+
+def test_a_grey_is_neutral_or_keeps_its_share_of_the_papers_cast():
+    lab = np.array([[80, 0, -7], [80, 0, 3], [20, 0, -7], [80, 7, 0.0]])
+    assert is_grey(lab, np.array([95, 0, -8.0])).tolist() == [True, True, False, False]

@@ -1,12 +1,15 @@
 """Verdicts on simulated sheets."""
 
+import tracemalloc
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
+from printer_char.measurements.comparison import Comparison
 from printer_char.measurements.reading import read_measurements
 from printer_char.printer.profile import Tolerances
 from printer_char.references.loading import reference_of
@@ -188,3 +191,34 @@ def test_shift_and_scatter_are_told_apart():
 
 def test_a_narrow_failure_does_not_look_like_a_tie():
     assert value_and_limit({"name": "mean", "value": 2.5004, "limit": 2.5}) == ("2.5004", "2.5000")
+
+
+def test_the_spread_is_the_sheets_own_unless_the_reference_gains_unequally():
+    fogra = read_measurements(Path(__file__).parents[2] / "examples" / "FOGRA39L.ti3")
+    assert 1 < judge(fogra, fogra, "press")["midtone_spread"]["value"] < 2.5
+    assert judge(AIM, AIM, "press")["midtone_spread"]["value"] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_small_sheet_may_err_more_by_chance(trained):
+    sheet = exact(trained("CMYK"), printed(np.tile(STRIP[44:48], (25, 1))))
+    small, large = (
+        judge(trained("CMYK"), sheet.take(np.arange(count)), drift=0.01)["drift"]["limit"]
+        for count in (4, 100)
+    )
+    assert small / large == pytest.approx((1.5 + 3 / 2) / (1.5 + 3 / 10), rel=1e-3)
+
+
+def test_a_3d_printers_strip_has_the_limit_of_a_chart(trained, simulated_patches):
+    assert judge(trained("CMYKT"), simulated_patches("CMYKT", 60, seed=1))["max"]["limit"] == 10
+
+
+def test_the_shift_of_a_huge_sheet_takes_no_more_memory(monkeypatch):
+    monkeypatch.setattr("printer_char.report.figures.shift._MOST_FITTED", 400)
+    aim = printed(np.random.default_rng(1).random((20_000, 4)))
+    pairs = Comparison(moved(aim, ..., [-2, 0, 0]), aim)
+    tracemalloc.start()
+    shift = common_shift(pairs)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (shift["patches"], peak < 20e6) == (20_000, True)
+    assert shift["de00"] == pytest.approx(pairs.de00.mean(), rel=0.05)

@@ -17,7 +17,7 @@ _FEWEST_COLORS = 8  # The corners of a cube of three inks.
 _LEAST_VOLUME = 1000  # A gamut of less is a sliver, such as a few ramps span.
 
 
-class Overlap(TypedDict):
+class GamutOverlap(TypedDict):
     """Volumes in cubic Lab units."""
 
     sheet: float
@@ -31,7 +31,7 @@ class Gamuts:
     sheet: "Gamut"
     reference: "Gamut"
 
-    def overlap(self) -> Overlap:
+    def overlap(self) -> GamutOverlap:
         """Along each ray from the smaller's center, they share all up to the nearer surface."""
         from printer_char.rendering.gamut import Gamut
 
@@ -42,7 +42,7 @@ class Gamuts:
             rays
         )
         shared = small.volume * float((np.minimum(inner, outer) ** 3).sum() / (inner**3).sum())
-        return Overlap(
+        return GamutOverlap(
             sheet=self.sheet.volume,
             reference=self.reference.volume,
             shared=shared,
