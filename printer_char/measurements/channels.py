@@ -10,7 +10,7 @@ from printer_char.formats.channels import (
     INK_LETTERS,
     Channel,
     ink_name,
-    named_inks as named_inks,
+    named_inks,
     parse_channel,
     without_unit,
 )

@@ -11,6 +11,7 @@ from printer_char.files import PathLike
 from printer_char.formats.format import read_whole
 from printer_char.formats.kinds import stored
 from printer_char.formats.sources import open_stream, read_tables
+from printer_char.measurements.arguments import require
 from printer_char.measurements.lists import open_list
 from printer_char.measurements.patches import Device, Patches, Source
 from printer_char.measurements.sheets import joins, scales
@@ -63,8 +64,6 @@ class _Reader:
 
     def sheets(self, path: PathLike, usual_condition: str | None = None) -> list[Sheet]:
         """A file with several conditions gives the one that was asked for, or else the usual."""
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(f"{path!r} is not the path of a file")
         with open_stream(path) as (stream, name):
             data = read_whole(stream, name)
         if data.startswith(stored.SIGNATURE):
@@ -212,6 +211,10 @@ def read_measurements(
     files = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not files:
         raise InputError("no measurement file was named")
+    for path in files:
+        require(os.PathLike, paths=path)
+    require(os.PathLike, reference=reference, replace=replace)
+    require(str, condition=condition)
     reader = _Reader(condition, Given(scale, reading_scale, lightness_only))
     known = _as_known(like)
     sheets = [

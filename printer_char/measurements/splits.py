@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from numbers import Integral, Real
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +19,11 @@ from printer_char.formats.format import Content
 from printer_char.formats.sources import open_stream
 from printer_char.formats.table import shown
 from printer_char.formats.text import cells
+from printer_char.measurements.arguments import require
 from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.reading import read_measurements
-from printer_char.measurements.sheets.corrections import without
+from printer_char.measurements.sheets.corrections import as_ids, without
 from printer_char.measurements.writing import write_patches
 from printer_char.outputs import SPLIT_FILES, check_output
 
@@ -71,6 +73,9 @@ def split_patches(
     With one seed, the test set does not depend on `fraction`, and a larger fraction holds the
     patches of a smaller one.
     """
+    require(Patches, patches=patches)
+    require(Integral, test=test, folds=folds, seed=seed)
+    require(Real, fraction=fraction)
     if not 0 < fraction <= 1:
         raise InputError(f"`fraction={fraction:g}` is not above 0 and at most 1")
     recipes = patches.recipes
@@ -94,6 +99,7 @@ def write_split(
     Files of those names are replaced only with `force`. With no test set, test.csv has only its
     header, so that an earlier one cannot linger.
     """
+    require(Split, split=split)
     check_output(folder, "split", inputs, force=force)
     with writing_to(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -150,7 +156,7 @@ def read_split(
     if test_path.is_file() and _rows_of(test_path):
         test = read_measurements(test_path, condition=condition, scale=train.device.scale)
         test = conform(test, train, "train.csv")
-    unwanted = {exclude} if isinstance(exclude, str) else set(exclude)
+    unwanted = set(as_ids(exclude))
     in_test = unwanted & set(test.ids if test else ())
     kept = without(train, unwanted - (in_test - set(train.ids)))
     folds = folds[[label not in unwanted for label in train.ids]]

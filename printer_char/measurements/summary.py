@@ -7,6 +7,7 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.formats.channels import named_inks
+from printer_char.measurements.arguments import require
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import missing_primaries
 
@@ -67,6 +68,7 @@ def substrate_lab(patches: Patches) -> Floats | None:
 
 def summarize(patches: Patches) -> Summary:
     """What `ingest` prints of a chart: its device, readings, repeats, primaries and extremes."""
+    require(Patches, patches=patches)
     device = patches.device
     nm = patches.wavelengths
     counts = np.bincount(patches.recipes)

@@ -8,6 +8,7 @@ from printer_char.formats.catalog import output_format
 from printer_char.formats.fields import Kind, TableSpec
 from printer_char.formats.format import Destination, TableWriter, is_file
 from printer_char.formats.kinds import stored
+from printer_char.measurements.arguments import require
 from printer_char.measurements.patches import Patches
 from printer_char.outputs import check_output
 
@@ -42,6 +43,7 @@ def write_patches(
     `output` is a path or a binary stream. `format` is csv, tsv, jsonl, cgats, ti3 or hdf5; by
     default the ending tells. A file that exists may hold readings, so only `force` replaces it.
     """
+    require(Patches, patches=patches)
     chosen = output_format(output, format, "measurements")
     check_output(output, "measurements", force=force)
     if chosen is stored.HDF5 and is_file(output):  # It keeps more of the patches than a table.

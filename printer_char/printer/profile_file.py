@@ -1,6 +1,7 @@
 """Reading and checking printer profiles and tolerances."""
 
 import itertools
+import os
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from importlib import resources
@@ -12,6 +13,7 @@ from printer_char.files import PathLike
 from printer_char.formats import limits
 from printer_char.formats.channels import ink_name
 from printer_char.formats.sources import open_stream
+from printer_char.measurements.arguments import require
 from printer_char.printer.profile import PrinterProfile, Tolerances
 
 SHIPPED = ("cmyk", "cmykt", "cmykogv", "rgb")
@@ -111,6 +113,7 @@ def load_profile(name_or_path: PathLike) -> PrinterProfile:
     >>> load_profile("cmyk").channels
     ('cyan', 'magenta', 'yellow', 'black')
     """
+    require(os.PathLike, profile=name_or_path)
     path = name_or_path
     if is_shipped(path):
         path = str(resources.files("printer_char.profiles") / f"{path}.yaml".lower())

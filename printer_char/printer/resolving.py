@@ -7,6 +7,7 @@ import numpy as np
 from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.formats.channels import named_inks
+from printer_char.measurements.arguments import require
 from printer_char.measurements.mixtures import find_mixture
 from printer_char.measurements.patches import Patches
 from printer_char.printer.inks import find_solid, identify_inks
@@ -116,6 +117,7 @@ def resolve_profile(
 
     One that was resolved for another chart is lined up afresh.
     """
+    require(Patches, patches=patches)
     if profile is None or (isinstance(profile, str) and is_shipped(profile)):
         shipped = load_profile(profile) if profile else None
         chosen = _line_up(shipped, patches, may_rename=False) if shipped else _choose(patches)

@@ -1,5 +1,6 @@
 """Predicting a list of tonals as a stream, in constant memory."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -16,6 +17,7 @@ from printer_char.files import PathLike
 from printer_char.formats.catalog import output_format
 from printer_char.formats.format import Destination, Part, TableWriter
 from printer_char.formats.kinds.stored import spooled
+from printer_char.measurements.arguments import require
 from printer_char.measurements.channels import match_channels
 from printer_char.measurements.lists import Notify, Rows, open_list, read_tonals
 from printer_char.measurements.mixtures import Mixture
@@ -111,6 +113,9 @@ def predict_list(
     curves send them. `store` is the model's bundle and a name to keep the rows under. `force`
     replaces a stored result, or a file that does not hold this model's predictions.
     """
+    require(Model, model=model)
+    require(os.PathLike, source=source)
+    require(Viewing, viewing=viewing)
     chosen = output_format(output, format, "predictions")
     if fields is None:
         fields = ["lab", *["alpha"] * model.has_alpha]

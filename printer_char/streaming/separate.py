@@ -1,8 +1,10 @@
 """Separating a list of colors as a stream, in constant memory."""
 
 import heapq
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Unpack
 
 import numpy as np
@@ -14,6 +16,7 @@ from printer_char.formats import fields as columns
 from printer_char.formats.catalog import output_format
 from printer_char.formats.format import Destination
 from printer_char.formats.table import shown
+from printer_char.measurements.arguments import require
 from printer_char.measurements.lists import Notify, open_list
 from printer_char.measurements.sheets.decoding import Given
 from printer_char.measurements.writing import open_table
@@ -103,6 +106,9 @@ def separate_list(
     XYZ. A color that is left more than `tolerance` dE00 away counts as missed. The other arguments
     are those of `predict_list` and `Separator`.
     """
+    require(Model, model=model)
+    require(os.PathLike, source=source)
+    require(Real, tolerance=tolerance)
     _check(model, match, colors, tolerance)
     spectral = match == "spectrum"
     given = Given(scale, reading_scale)

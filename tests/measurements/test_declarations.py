@@ -25,6 +25,7 @@ ROWS = [[1, 0, 0, 95, 0, -2], [2, 100, 0, 55, -37, -50]]
         ("C,L,a,b,Illuminant,Observer\n100,50,0,0,D65,10°\n0,90,0,0,,", ("D65", 10)),
         ("C,L,a,b,Illuminant/Observer\n100,50,0,0,D65/10", ("D65", 10)),
         ("C,L,a,b,Illuminant,Observer\n100,50,0,0,A,Maria", ("A", 2)),
+        ("C,L,a,b\n%,D65/10,D65/10,D65/10\n100,50,0,0", ("D65", 10)),
         ("Illuminant: A\nObserver,10\nC,L,a,b\n100,50,0,0", ("A", 10)),
         ("Run 4, CIELAB D65/10°\nC,L,a,b\n100,50,0,0", ("D65", 10)),
         ("Press A at 10 °C\nC,L,a,b\n100,50,0,0", ("D50", 2)),
@@ -124,3 +125,11 @@ def test_new_readings_are_taken_under_their_charts_condition(tmp_path):
     chart = save(tmp_path, cgats(FIELDS, ROWS, "FILTER M2"))
     again = save(tmp_path, "ID,L,a,b,Mode\n1,93,0,0,M0\n1,94,0,0,M2\n", "again.csv")
     assert read_measurements(chart, replace=again).lab[0, 0] == 94
+
+
+@pytest.mark.parametrize(
+    ("cell", "condition"), [("UV cut", "M2"), ("UV coated", None), ("polished", None)]
+)
+def test_a_column_named_condition_may_be_about_something_else(tmp_path, cell, condition):
+    path = save(tmp_path, f"C,L,a,b,Condition\n100,50,0,0,{cell}\n")
+    assert read_measurements(path).condition == condition

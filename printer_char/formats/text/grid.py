@@ -12,6 +12,7 @@ from printer_char.formats.text.lines import Lines
 MOST_TITLE_ROWS = 300
 _MOST_TITLE_CHARACTERS = 1 << 20
 _LONGEST_TITLE = 200
+_OTHER_UNIT = re.compile(r"^nm$|\bD\d\d\b|°")  # Lab's may be its illuminant and observer.
 _STATEMENTS = r"([A-Za-z_ ]+?) *[:=] *(.+)", r"([A-Za-z_ ]+?) +([A-Z]*\d.*|[A-Z]+$)"
 
 
@@ -93,7 +94,7 @@ def _title_keywords(titles: Iterable[str]) -> Keywords:
 def _is_units(row: Sequence[str]) -> bool:
     """Dashes after a name are no units: they stand for readings that are missing."""
     units = [cell.strip("()[] ") for cell in cells.filled(row)]
-    known = sum(unit == "nm" or bool(scale_of_unit(unit)) for unit in units)
+    known = sum(bool(_OTHER_UNIT.search(unit) or scale_of_unit(unit)) for unit in units)
     dashes = units.count("-") + units.count("")
     is_unnamed = not row or row[0].strip("()[] -") == ""
     mostly = 2 * (known + dashes) >= len(units)

@@ -15,8 +15,14 @@ from printer_char.measurements.sheets.merging import aligned_tonals, stack
 from printer_char.measurements.sheets.sheet import Sheet
 
 
+def as_ids(exclude: Iterable[str]) -> list[str]:
+    """One ID will do for a list of them, and a number for its digits."""
+    is_many = isinstance(exclude, Iterable) and not isinstance(exclude, str)
+    return list(map(str, exclude if is_many else [exclude]))
+
+
 def without(patches: Patches, exclude: Iterable[str]) -> Patches:
-    unwanted = dict.fromkeys([exclude] if isinstance(exclude, str) else exclude)
+    unwanted = dict.fromkeys(as_ids(exclude))
     if not unwanted:
         return patches
     known = set(patches.ids)

@@ -76,9 +76,9 @@ def _condition(keywords: Keywords) -> str | None:
     for name in ("MEASUREMENT_CONDITION", "MEASUREMENT_SOURCE", "FILTER", "INSTRUMENTATION"):
         if len(found := set(_CONDITION.findall(keyword(keywords, name)))) == 1:
             return str(found.pop())
-    if re.search(r"(?:\bFilter|Condition)=UV(?! ?inc)", text, re.IGNORECASE):
+    if re.search(r"\bFilter=UV(?! ?inc)|Condition=UV[ _-]?(cut|exc)", text, re.IGNORECASE):
         return "M2"
-    if re.search(r"(?:\bFilter|Condition)=Pol|\bPOLARIZATION=yes", text, re.IGNORECASE):
+    if re.search(r"\bFilter=Pol|Condition=Pol(ar|\b)|\bPOLARIZATION=yes", text, re.IGNORECASE):
         return "M3"
     if keyword(keywords, "MEASUREMENT_SOURCE") == "A":
         return "M0"
@@ -103,7 +103,9 @@ def _illuminant(keywords: Keywords) -> str | None:
         *re.findall(r"\bD\d\d\b", keyword(keywords, "INSTRUMENTATION")),
         *re.findall(r"\b(D\d\d) ?/ ?(?:2|10)\b", text),
     ]
-    named_like_one = (name for name in mentioned if re.fullmatch(r"[ABCE]|[A-Z-]+\d+|9300", name))
+    named_like_one = (
+        name for name in mentioned if re.fullmatch(r"[ABCE]|[A-Z-]+\d+|9300|CUSTOM", name)
+    )
     return next(named_like_one, None)
 
 
@@ -112,7 +114,7 @@ def _observer(keywords: Keywords) -> str | None:
     text = _remarks(keywords)
     degrees = r"(?<![A-Z\d])(2|10)(?!\d)"
     mentioned = [
-        *re.findall(r"(?<![A-Z\d])\d+|CUSTOM", named.replace("CIE", " ")),
+        *re.findall(r"(?<![A-Z\d.])[1-9]\d*|CUSTOM", named.replace("CIE", " ")),
         *re.findall(degrees, keyword(keywords, "UNIT", "ILLUMINATION_NAME", "ILLUMINANT").upper()),
         *re.findall(r"OBSERVER(?:ANGLE)?[\s,.:;=]+(\d+)", text),
         *re.findall(r"\b(2|10) ?(?:DEG|°(?! ?C\b))", text),

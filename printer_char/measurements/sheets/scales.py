@@ -4,6 +4,7 @@ Each is decided once for a sheet, so that one mistyped value is an error and not
 """
 
 from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from printer_char.arrays import Floats
 from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
 from printer_char.errors import InputError
 from printer_char.formats.channels import is_in_percent_by_name
+from printer_char.measurements.arguments import require
 from printer_char.measurements.channels import match_channels
 from printer_char.measurements.patches import Device
 from printer_char.measurements.sheets.sheet import Sheet
@@ -36,6 +38,7 @@ _BLACK = 12  # The L* of 1.4 %.
 
 
 def check_scale(scale: float | None) -> None:
+    require(Real, scale=scale)
     if scale is not None and not 0 < scale < 1e9:
         raise InputError(
             f"`scale={scale:g}` is not the device value of a full channel, such as 100"
