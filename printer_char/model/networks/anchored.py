@@ -10,7 +10,7 @@ CURVE_KNOTS = 12
 MIXED_CHANNELS = 7
 
 _FLATTEST = 0.03  # Beside a tone step. A separation needs some slope to follow.
-_CORNER = 0.02  # The part of a voxel over which the end of the filler is rounded off.
+_CORNER = 0.005  # The part of a voxel over which the end of the filler is rounded off.
 _KNOTS = np.arange(CURVE_KNOTS, dtype=np.float32)[:, None]
 
 
