@@ -32,7 +32,8 @@ class Result:
 
 def argyll_errors(chart: Patches, test: Patches, stem: Path) -> dict[str, float]:
     """Argyll fits Lab. Beyond four channels it needs names that it knows, whatever the inks."""
-    chart, channels = replace(chart, spectra=None, wavelengths=None), chart.tonals.shape[1]
+    chart = replace(chart, spectra=None, wavelengths=None)
+    channels = chart.tonals.shape[1]
     tools = {"mppprof": (argyll.mppprof, ".mpp", ("-qh", "-m"))}
     if channels <= 4:
         tools["colprof"] = argyll.colprof, ".icc", ("-qh", "-bn")
@@ -51,7 +52,8 @@ def _measure(folder: Path, size: str, peers: Path) -> Result:
     chart, test = (read_measurements(folder / f"{name}.csv") for name in (f"train-{size}", "test"))
     theirs = argyll_errors(chart, test, peers / f"{folder.name}-{size}")
     model = train(chart, profile=harness.profile_for(chart))
-    errors, record = compare(model, test).de00, model.record
+    errors = compare(model, test).de00
+    record = model.record
     result = Result(
         simulated=harness.is_simulated(folder),
         recipes=chart.recipe_count,

@@ -22,7 +22,8 @@ from printer_char.model.model import Model
 
 def _train(scratch: Path, channels: str, patches: int, *options: str) -> tuple[Model, float, float]:
     """The model, the whole command's seconds and the mean test dE00."""
-    printer, bundle = SimulatedPrinter(channels), scratch / "model.h5"
+    printer = SimulatedPrinter(channels)
+    bundle = scratch / "model.h5"
     chart = printer.measure(printer.random_chart(patches), scratch / "chart.csv")
     test = printer.measure(printer.random_chart(500, seed=1), scratch / "test.csv", seed=1)
     seconds = harness.seconds(harness.command, "train", chart, "-o", bundle, *options)
@@ -32,7 +33,8 @@ def _train(scratch: Path, channels: str, patches: int, *options: str) -> tuple[M
 
 def _checks(args: argparse.Namespace, scratch: Path) -> Iterator[harness.Check]:
     model, seconds, error = _train(scratch, "CMYK", 1617, "--device", args.device)
-    limit, worst = args.cpu_seconds / 3, 1.05 * args.cpu_de00
+    limit = args.cpu_seconds / 3
+    worst = 1.05 * args.cpu_de00
     where = model.record["device"]
     yield (
         f"`train`, 1,617 patches, on {where}",
@@ -45,7 +47,8 @@ def _checks(args: argparse.Namespace, scratch: Path) -> Iterator[harness.Check]:
     yield "Its reversals", str(violations), "0", violations == 0
     if args.device == "cpu":
         return
-    params, again = model.ensemble.params, _train(scratch, "CMYK", 1617, "--device", "gpu")[0]
+    params = model.ensemble.params
+    again = _train(scratch, "CMYK", 1617, "--device", "gpu")[0]
     same = all(np.array_equal(params[name], again.ensemble.params[name]) for name in params)
     yield "A second run with the same seed", "the same" if same else "differs", "the same", same
     model, seconds, error = _train(scratch, "CMYKT", 2825, "--method", "rpdl-2022")

@@ -49,9 +49,11 @@ def _measure(args: argparse.Namespace, case: Case) -> tuple[float, list[object]]
     options = {} if method == "rpdl" else {"audit_samples": 100}
     fraction = 0.1 if size == "tenth" else 1
     model = train(chart, profile=profile, method=method, fraction=fraction, **options)
-    accuracy, whole = evaluate(model, read_measurements(folder / "test.csv")), model.ensemble
+    accuracy = evaluate(model, read_measurements(folder / "test.csv"))
+    whole = model.ensemble
     one = np.mean([_plausibility(model, whole.member(i)) for i in range(whole.members)], axis=0)
-    ten, alpha = _plausibility(model, whole), accuracy["alpha"]
+    ten = _plausibility(model, whole)
+    alpha = accuracy["alpha"]
     return accuracy["de00"]["mean"], [
         f"`{folder.name}`, {size}",
         f"`{method}`",
@@ -69,7 +71,8 @@ def main() -> None:
     parser.add_argument("--samples", type=int, help="fresh tonals a step, for rpdl-2022")
     parser.add_argument("--members", type=int, help="for rpdl-2022")
     parser.add_argument("--jobs", type=int, default=1, help="trainings to run at once")
-    args, errors = parser.parse_args(), {}
+    args = parser.parse_args()
+    errors = {}
     folders = harness.set_folders(args, "barbieri-cmyk,simulated-cmykt")
     cases = list(itertools.product(folders, args.sizes.split(","), args.methods.split(",")))
     harness.print_header(

@@ -21,17 +21,21 @@ STRIP = 33  # The patches in a row of an IT8.7/4 chart.
 
 def _misreadings(chart: Patches) -> Iterator[tuple[str, np.ndarray]]:
     """For each fault, the row whose reading each row gets."""
-    rng, rows = np.random.default_rng(0), np.arange(len(chart))
-    swapped, chosen = rows.copy(), rng.choice(rows, round(0.03 * len(chart)), replace=False)
+    rng = np.random.default_rng(0)
+    rows = np.arange(len(chart))
+    swapped = rows.copy()
+    chosen = rng.choice(rows, round(0.03 * len(chart)), replace=False)
     swapped[chosen] = np.roll(chosen, 1)
     yield "3 % of rows swapped", swapped
 
-    backwards, strip = rows.copy(), rng.integers(len(chart) - STRIP) + np.arange(STRIP)
+    backwards = rows.copy()
+    strip = rng.integers(len(chart) - STRIP) + np.arange(STRIP)
     backwards[strip] = strip[::-1]
     yield "One strip reversed", backwards
 
     # Each gets the reading of a patch that looks about 10 dE00 away.
-    slipped, inks = rows.copy(), np.abs(chart.tonals - chart.device.additive).sum(axis=1)
+    slipped = rows.copy()
+    inks = np.abs(chart.tonals - chart.device.additive).sum(axis=1)
     for count in range(3):
         for row in rng.permutation(rows[chart.is_primary & (inks == count)])[:1]:
             slipped[row] = np.abs(delta_e00(chart.lab, chart.lab[row]) - 10).argmin()
@@ -42,7 +46,8 @@ def _checks(folder: Path) -> Iterator[harness.Check]:
     chart, test = (read_measurements(folder / f"{name}.csv") for name in ("train-all", "test"))
     profile = harness.profile_for(chart)
     clean = train(chart, profile=profile)
-    error, named = compare(clean, test).de00.mean(), len(clean.record["suspects"])
+    error = compare(clean, test).de00.mean()
+    named = len(clean.record["suspects"])
     yield f"`{folder.name}`, clean: suspects", str(named), "under 1 %", named < len(chart) / 100
     for fault, rows in _misreadings(chart):
         spoiled = replace(chart.take(rows), tonals=chart.tonals, ids=chart.ids)

@@ -16,7 +16,8 @@ def beyond_total(tonals: Floats, printed: Floats) -> Floats:
     Above them is more ink than any patch has. For an RGB printer, below them is.
     """
     ones = np.ones(printed.shape[1])
-    totals, known = tonals @ ones, printed @ ones
+    totals = tonals @ ones
+    known = printed @ ones
     beyond: Floats = np.abs(totals - totals.clip(known.min() - _ROUNDING, known.max() + _ROUNDING))
     return beyond
 

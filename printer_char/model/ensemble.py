@@ -10,9 +10,10 @@ import numpy as np
 from printer_char.arrays import Floats, Ints, Namespace, Tensor
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
+from printer_char.model.detail import band_shifts
 from printer_char.model.networks import anchored, density, pdl
 from printer_char.model.networks.layers import Params
-from printer_char.threads import in_parallel
+from printer_char.threads import computed_once, in_parallel
 
 Network = Callable[[Namespace, Params, Tensor], tuple[Tensor, Tensor]]
 NETWORKS: dict[str, Network] = {
@@ -20,6 +21,7 @@ NETWORKS: dict[str, Network] = {
     "pdl": pdl.respond,
     "density": density.respond,
 }
+DETAIL = "detail"  # Among the weights, if at all: (members, 3, nodes) shifts of XYZ.
 _SLOPE_STEP = 1e-6
 
 
@@ -75,19 +77,27 @@ class Ensemble:
 
     def each_member(self, xp: Namespace, columns: Tensor) -> tuple[Tensor, Tensor]:
         """Bands (members, bands, n) and alpha (members, n), for tonals (channels, n)."""
-        return NETWORKS[self.network](xp, self.params, columns)
+        bands, alpha = NETWORKS[self.network](xp, self.params, columns)
+        return self._detailed(xp, bands, columns), alpha
+
+    @computed_once
+    def _detail(self) -> Floats:
+        return np.asarray(self.params[DETAIL].mean(axis=0))
+
+    def _detailed(self, xp: Namespace, bands: Tensor, columns: Tensor) -> Tensor:
+        if DETAIL not in self.params:
+            return bands
+        return xp.maximum(bands + band_shifts(xp, self._detail, self.weights, columns), 0.0)
 
     def within_limits(self, xp: Namespace, bands: Tensor, alpha: Tensor) -> tuple[Tensor, Tensor]:
         """Bands (..., bands, n) under the ceiling, and alpha on 0-1."""
         ceiling = self.ceiling[:, None].astype(self.precision)
         return xp.minimum(bands, ceiling), xp.clip(alpha, 0.0, 1.0)
 
-    def _members_respond(self, tonals: Floats) -> tuple[Floats, Floats]:
-        return self.each_member(np, np.ascontiguousarray(tonals.T, self.precision))
-
     def _mean(self, tonals: Floats) -> tuple[Floats, Floats]:
-        bands, alpha = self._members_respond(tonals)
-        return bands.mean(axis=0), alpha.mean(axis=0)
+        columns = np.ascontiguousarray(tonals.T, self.precision)
+        bands, alpha = NETWORKS[self.network](np, self.params, columns)
+        return self._detailed(np, bands.mean(axis=0), columns), alpha.mean(axis=0)
 
     def respond_block(self, tonals: Floats) -> Response:
         """The members' mean for up to `block_rows` rows, on the calling thread."""
@@ -141,7 +151,7 @@ class Ensemble:
         spread = np.empty(len(tonals))
 
         def fill(rows: slice) -> None:
-            bands = self._members_respond(tonals[rows])[0]
+            bands = self.each_member(np, np.ascontiguousarray(tonals[rows].T, self.precision))[0]
             xyz = (self.weights.T.astype(np.float32) @ bands).swapaxes(1, 2)
             white = self.white.astype(np.float32)
             differences = delta_e00(xyz_to_lab(xyz, white), xyz_to_lab(xyz.mean(axis=0), white))

@@ -90,7 +90,8 @@ def tone_steps(device: Device, findings: Findings) -> Iterator[ToneStep]:
 
 def steps_of(model: Model) -> tuple[Step, ...]:
     """The reverse of `tone_steps`."""
-    channels, scale = model.device.channels, model.device.scale
+    channels = model.device.channels
+    scale = model.device.scale
     return tuple(
         Step(channels.index(step["channel"]), step["low"] / scale, step["high"] / scale)
         for step in model.record.get("tone_steps", [])

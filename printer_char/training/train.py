@@ -46,7 +46,8 @@ _MOST_MEMBERS = 100
 
 def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: float) -> Record:
     """The record of a fit that began at `started` on the performance counter."""
-    patches, engine = targets.patches, fitted.engine
+    patches = targets.patches
+    engine = fitted.engine
     findings = fitted.findings or review(targets, fitted.ensemble)
     suspects = findings.suspects
     cross_validation, calibration = cross_validate(targets, fitted.ensemble, suspects, seed)

@@ -40,7 +40,8 @@ def fit_transfer(old: Printer, printed: Floats, measured: Floats) -> Printer:
         powers = polynomial.polyvander(roots.clip(seen.min(), seen.max()), _DEGREE)
         return np.dstack([powers, roots * _dot_contrast(old, tonals, roots)])
 
-    design, shifts = terms(printed, seen).reshape(seen.size, -1), (_roots(measured) - seen).ravel()
+    design = terms(printed, seen).reshape(seen.size, -1)
+    shifts = (_roots(measured) - seen).ravel()
     weights = least_squares(
         lambda weights: design @ weights - shifts,
         np.zeros(design.shape[1]),

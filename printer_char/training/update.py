@@ -18,7 +18,7 @@ from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.audit import SAMPLES
 from printer_char.model.bundle import load_model
-from printer_char.model.ensemble import Ensemble
+from printer_char.model.ensemble import DETAIL, Ensemble
 from printer_char.model.model import Model
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import monotonics
@@ -72,7 +72,8 @@ def _inherit(parent: Model, teacher: Trainer, weights: Weights, seed: int) -> Pa
     if not inheritance.same_bands(parent, teacher.targets.patches):
         run = Run("Relearning", _RELEARNING_STEPS, (1, 0), seed)
         return _fresh(teacher, run, steps_of(parent)).params
-    start = teacher.start(parent.ensemble.params, tethered=True)
+    network = {name: array for name, array in parent.ensemble.params.items() if name != DETAIL}
+    start = teacher.start(network, tethered=True)
     faithful = weights | {LAPLACIAN: 0.0, DECAY: _ADAPTING_PULL}
     return teacher.run(start, faithful, Run("Adapting", _STEPS, (_ADAPTING_RATE, 0), seed)).params
 

@@ -11,6 +11,7 @@ from printer_char.measurements.splits import assign_folds
 from printer_char.printer.profile import PrinterProfile
 from printer_char.training.assessment import misread_runs
 from printer_char.training.methods import METHODS
+from printer_char.training.screening.misreads import Opinion
 from printer_char.training.screening.rough import polynomial_lab
 from printer_char.training.screening.screen import at_a_glance, screen
 from printer_char.training.screening.steps import find_steps
@@ -101,6 +102,23 @@ def test_two_printers_are_refused_with_the_place_where_they_meet(chart, screened
         InputError, match=r"(?s)from (17 to 42.|42. to 600) print \d.* another printer"
     ):
         screened(both)
+
+
+def test_two_printers_are_refused_even_when_sorted_together(chart, screened):
+    twice = chart.take(np.arange(600) // 2)
+    other = SimulatedPrinter("CMYK", drift=1.5).respond(twice.tonals)[0]
+    with pytest.raises(InputError, match="repeats of its recipes differ"):
+        screened(with_spectra(twice, np.where(np.arange(600)[:, None] % 2, other, twice.spectra)))
+
+
+def test_an_isolated_primary_is_a_misread_if_more_ink_made_it_far_lighter(chart, trained):
+    patches = chart.take(chart.is_primary | (chart.tonals.sum(axis=1) < 1.6))
+    overprint = (patches.tonals == [1, 1, 1, 0]).all(axis=1)
+    for shift, wrong in (([20, 0, 0], True), ([0, 12, 0], False)):
+        moved = replace(patches, lab=patches.lab + np.outer(overprint, shift))
+        targets = Targets.of(moved, assign_folds(moved))
+        found = Opinion(targets, trained("CMYK").ensemble).wrong(targets, ())
+        assert np.array_equal(found, overprint & wrong)
 
 
 @pytest.mark.parametrize("shuffled", [600, 250])

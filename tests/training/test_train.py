@@ -58,7 +58,7 @@ def misread(simulated_patches, quick_train):
     rows = np.arange(len(patches))
     rows[[0, 2]], rows[100:112] = (2, 0), rows[100:112][::-1].copy()
     spoiled = with_readings(patches, rows)
-    return quick_train(spoiled, settings={"members": 10}), [0, 2, *range(100, 112)]
+    return quick_train(spoiled, settings={"members": 6}), [0, 2, *range(100, 112)]
 
 
 def test_misreads_are_named_and_do_no_harm(misread, simulated_patches):

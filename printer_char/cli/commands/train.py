@@ -39,6 +39,7 @@ def train(
     from printer_char.cli.progress import shown_progress
     from printer_char.measurements.splits import Split, missing_primaries
     from printer_char.model.bundle import save_model
+    from printer_char.model.model import mixture_of
     from printer_char.outputs import SPLIT_FILES, check_output
     from printer_char.printer.resolving import resolve_profile
     from printer_char.training.train import train as train_model
@@ -50,9 +51,11 @@ def train(
     patches = given.train if isinstance(given, Split) else given
     resolved = resolve_profile(patches, profile)
     channels = patches.device.channels
+    mixture = mixture_of(resolved, patches.device, patches.tonals)
+    lacking = f"lacking {len(missing_primaries(patches))} of {2 ** len(channels)} primaries"
     with shown_progress(
         f"Read {len(patches)} patches of {' '.join(channels)} on 0-{patches.device.scale:g}, "
-        f"lacking {len(missing_primaries(patches))} of {2 ** len(channels)} primaries; "
+        f"{f'where {mixture}' if mixture else lacking}; "
         f"printer profile {resolved.name}"
     ) as progress:
         model = train_model(

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -55,7 +55,8 @@ class Objective:
     @property
     def signature(self) -> Hashable:
         """Equal for objectives that one compiled program can serve: it holds no patch."""
-        settings = replace(self.settings, steps=0, rung_steps=0, learning_rate=0, weight_decay=0)
+        unused = ("steps", "rung_steps", "learning_rate", "weight_decay", "members")
+        settings = tuple(v for name, v in asdict(self.settings).items() if name not in unused)
         targets = self.targets
         outputs = targets.weights.tobytes(), targets.patches.spectra is None, targets.has_alpha
         directions = tuple((m.relation, self.direction(m).tobytes()) for m in self.relations)

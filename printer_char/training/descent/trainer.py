@@ -44,7 +44,8 @@ _programs: dict[Hashable, Callable[..., State]] = {}  # Compiling takes seconds.
 
 
 def _program(objective: Objective, steps: int) -> Callable[..., State]:
-    xp, rules = objective.engine.xp, objective.method.rules
+    xp = objective.engine.xp
+    rules = objective.method.rules
 
     def take_steps(state: State, draws: sampling.Draws, rates: Tensor, weights: Tensor) -> Tensor:
         def take_step(index: Tensor, state: State) -> State:
@@ -84,7 +85,8 @@ class Trainer(Objective):
 
     def first_params(self, seed: int) -> Params:
         """Each member's start, from the patches in use outside its own fold."""
-        rng, targets = np.random.default_rng(seed), self.targets
+        rng = np.random.default_rng(seed)
+        targets = self.targets
         members = []
         for member in range(self.settings.members):
             rows = targets.used & (targets.folds != member)
@@ -106,7 +108,8 @@ class Trainer(Objective):
 
     def held_out_errors(self, state: State) -> Floats:
         """(n,) dE00 of each patch from the member that does not train on it, or NaN."""
-        ensemble, patches = self.ensemble(state), self.targets.patches
+        ensemble = self.ensemble(state)
+        patches = self.targets.patches
         lab = ensemble.lab_of(ensemble.held_out(patches.tonals, self.targets.folds).bands)
         errors: Floats = delta_e00(lab, patches.lab)
         return errors

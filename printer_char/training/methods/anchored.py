@@ -7,9 +7,11 @@ from types import MappingProxyType
 import numpy as np
 
 from printer_char.arrays import Floats, Tensor
+from printer_char.model.audit import with_grey_axis
 from printer_char.model.ensemble import Ensemble
 from printer_char.model.networks import anchored
 from printer_char.model.networks.layers import Params
+from printer_char.model.record import Audit
 from printer_char.model.relations import band_lightness
 from printer_char.training.descent.course import Seeds, descend, loss_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
@@ -19,6 +21,7 @@ from printer_char.training.descent.repair import audit_and_repair
 from printer_char.training.descent.sampling import Draws
 from printer_char.training.descent.settings import Settings
 from printer_char.training.descent.trainer import Run, Trainer
+from printer_char.training.detail import with_detail
 from printer_char.training.escalation import DECAY, Ladder, fewest_violations, lowest_error
 from printer_char.training.method import Fit, Job
 from printer_char.training.screening.findings import Findings, Step
@@ -112,6 +115,17 @@ def _screen(trainer: Trainer, seed: int) -> Findings:
     return screen(targets, short_fit, at_a_glance(targets, rough_lab))
 
 
+def _refined(
+    ensemble: Ensemble, audit: Audit, trainer: Trainer, samples: int
+) -> tuple[Ensemble, Audit]:
+    """With an RGB driver's fine structure, unless that makes its greys reverse."""
+    detailed = with_detail(ensemble, trainer.targets)
+    before, after = (with_grey_axis(audit, each, 1)["violations"] for each in (ensemble, detailed))
+    if detailed is ensemble or after > before:
+        return ensemble, audit
+    return detailed, trainer.targets.audit(detailed, (), samples)
+
+
 class Anchored(Descent):
     network = "anchored"
     draws_on_faces = True
@@ -184,7 +198,8 @@ class Anchored(Descent):
 
     def losses(self, objective: Objective, params: Params, draws: Draws) -> Losses:
         """By finite differences, so that one pass through the network serves every loss."""
-        xp, targets = objective.engine.xp, objective.targets
+        xp = objective.engine.xp
+        targets = objective.targets
         channels = targets.channels
 
         def stencil(tonals: Tensor, step: Tensor, offsets: Sequence[int]) -> list[Tensor]:
@@ -238,4 +253,6 @@ class Anchored(Descent):
             trainer, state, weights, seeds.repairs, job.audit_samples
         )
         ensemble = trainer.ensemble(state)
+        if job.targets.patches.device.additive and not job.relations:
+            ensemble, audit = _refined(ensemble, audit, trainer, job.audit_samples)
         return Fit(ensemble, rungs + repairs, audit, asdict(settings), trainer.engine, findings)

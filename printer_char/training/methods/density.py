@@ -54,7 +54,8 @@ def _alpha_scale(targets: Targets) -> float:
 
 
 def _readings(targets: Targets, rows: Bools) -> list[Readings]:
-    tonals, alpha = targets.patches.tonals, targets.patches.alpha
+    tonals = targets.patches.tonals
+    alpha = targets.patches.alpha
     readings = [Readings(slice(-1), tonals[rows].T, to_density(targets.bands[rows]).T)]
     if alpha is not None:
         rows = rows & np.isfinite(alpha)

@@ -103,7 +103,8 @@ class Published(Descent):
 
     def losses(self, objective: Objective, params: Params, draws: Draws) -> Losses:
         """Dropout is for the data loss alone."""
-        xp, rate = objective.engine.xp, objective.settings.dropout
+        xp = objective.engine.xp
+        rate = objective.settings.dropout
 
         def dropout(hidden: Tensor) -> Tensor:
             kept = objective.engine.uniform(tuple(hidden.shape), draws.seed) >= rate

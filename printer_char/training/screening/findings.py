@@ -60,7 +60,8 @@ class Findings:
 
     def mend(self, targets: Targets) -> Targets:
         """The chart to train on: each reading with its own patch, and no misread in use."""
-        readings, patches = self.readings, targets.patches
+        readings = self.readings
+        patches = targets.patches
         mended = replace(patches.take(readings), tonals=patches.tonals, ids=patches.ids)
         used = targets.used & ~self.misread & (readings != LOST)
         return replace(targets, patches=mended, bands=targets.bands[readings], used=used)

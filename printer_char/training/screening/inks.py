@@ -6,7 +6,7 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.measurements.patches import Patches
-from printer_char.training.screening.refusals import refusal
+from printer_char.training.screening.refusals import DARKEST_PAPER, refusal
 from printer_char.training.screening.rough import paper_and_solids
 
 # Roughly the Lab of each solid on white. Only which is nearest matters.
@@ -18,7 +18,6 @@ _SOLIDS = {
 }  # fmt: skip
 _INK_OF_LIGHT = {"red": "cyan", "green": "magenta", "blue": "yellow"}
 _FAR_BETTER = 0.5  # Of the squared distances from the solids to the inks that they are taken for.
-_DARKEST_PAPER = 20  # L*.
 _INVERTED = 15  # L* by which the average patch would be lighter than the paper.
 
 
@@ -74,7 +73,7 @@ def check_paper(patches: Patches) -> None:
             f"the device values probably run the wrong way; {remedy}",
         )
     bare = patches.take(patches.is_substrate)
-    if len(bare) and bare.lab[:, 0].max() < _DARKEST_PAPER:
+    if len(bare) and bare.lab[:, 0].max() < DARKEST_PAPER:
         raise refusal(
             patches,
             f"the paper, patch {bare.ids[0]}, is L* {bare.lab[0, 0]:.0f}",

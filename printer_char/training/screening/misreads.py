@@ -51,7 +51,8 @@ def _disorder(chart: Targets, rows: Ints) -> Floats:
     patches = chart.patches
     amounts = -patches.tonals if patches.device.additive else patches.tonals
     lightness = patches.lab[:, 0]
-    others, theirs = amounts[chart.used], lightness[chart.used]
+    others = amounts[chart.used]
+    theirs = lightness[chart.used]
 
     def disorder(row: int) -> float:
         darkest = theirs[(others <= amounts[row]).all(axis=1)].min(initial=np.inf)
@@ -71,7 +72,8 @@ class Opinion:
     @computed_once
     def expected(self) -> Floats:
         """(n, 3) Lab."""
-        tonals, ensemble = self.targets.patches.tonals, self.ensemble
+        tonals = self.targets.patches.tonals
+        ensemble = self.ensemble
         alone = ensemble.lab_of(ensemble.held_out(tonals, self.targets.folds).bands)
         unseen = self.targets.used[:, None] & np.isfinite(alone)
         return np.where(unseen, alone, ensemble.lab(tonals))

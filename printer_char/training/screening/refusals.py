@@ -9,13 +9,15 @@ from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches
+from printer_char.measurements.summary import repeatability
 from printer_char.training.screening.rough import polynomial_lab
 from printer_char.training.targets import Targets
 
 _LEAST_VARIATION = 0.01  # Along any direction of tonal space, as a part of the most.
-_DARKEST_PAPER = 20  # L*. Kraft board is over 50.
+DARKEST_PAPER = 20  # L*. Kraft board is over 50.
 _LIGHTEST_PAPER = 125  # Fluorescent stock stays under 110.
 _WHOLE_SLIPS = (-2, -1, 1, 2)
+_ROUGH_DE00 = 2.0  # A polynomial follows no wrong order as closely as this.
 _FAR_BETTER = 0.6
 
 _SECTIONS = 40  # A second printer's patches are sought between the ends of this many.
@@ -26,10 +28,13 @@ _OTHER_PRINTER_DE00 = 3.0  # Two runs of one printer, a year apart, have differe
 _TIMES_THE_REST = 2.0
 
 _MOST_SET_ASIDE = 0.25
-_HOPELESS_DE00 = 5.0  # A poor office printer errs by half of this.
-_HOPELESS_SHARE = 0.25  # Of the colors' spread, all of which shuffled readings would err by.
-_LENIENT_SHARE = 0.6
-_RECIPES_A_CHANNEL = 20  # A chart with fewer is small.
+_HOPELESS_DE00 = 4.5  # A poor office printer errs by half of this.
+# The error that is hopeless, as a part of the colors' spread, falls as a chart has more recipes for
+# each channel. Shuffled readings err by the whole spread.
+_RECIPES_A_CHANNEL = (10, 60)
+_HOPELESS_SHARES = (0.6, 0.18)
+_LEAST_REPEATS = 10
+_OTHER_PRINTER_REPEATS = 6.0  # Mean dE00 between repeats.
 
 
 def refusal(patches: Patches, evidence: str, cause: str) -> InputError:
@@ -72,7 +77,7 @@ def check_variation(patches: Patches, mixture: Mixture | None) -> None:
 
 def check_range(patches: Patches) -> None:
     lightness = patches.lab[:, 0]
-    too_dark = lightness.max() < _DARKEST_PAPER
+    too_dark = lightness.max() < DARKEST_PAPER
     if too_dark or np.median(lightness) > _LIGHTEST_PAPER:
         raise refusal(
             patches,
@@ -91,12 +96,15 @@ def check_order(patches: Patches) -> None:
         return float(delta_e00(polynomial_lab(patches.tonals, lab), lab).mean())
 
     rows = np.arange(len(patches))
+    given = error(rows)
+    if given < _ROUGH_DE00 or len(patches.device.channels) == 1:  # A ramp is as smooth backward.
+        return
     errors = {"in reverse order": error(rows[::-1])}
     for shift in _WHOLE_SLIPS:
         way = "later" if shift > 0 else "earlier"
         errors[f"{abs(shift)} row{'s' * (abs(shift) > 1)} {way}"] = error(np.roll(rows, shift))
     best = min(errors, key=errors.__getitem__)
-    if errors[best] < _FAR_BETTER * (given := error(rows)):
+    if errors[best] < _FAR_BETTER * given:
         raise refusal(
             patches,
             f"a rough fit errs by {given:.1f} dE00, but by {errors[best]:.1f} with the readings "
@@ -160,8 +168,8 @@ def hopeless_error(chart: Targets, expected: Floats, *, weak: bool = False) -> f
     patches = chart.patches.take(chart.judged)
     error = float(delta_e00(patches.lab, expected[chart.judged]).mean())
     spread = delta_e00(patches.lab, patches.lab.mean(axis=0)).mean()
-    small = patches.recipe_count < _RECIPES_A_CHANNEL * chart.channels
-    share = _LENIENT_SHARE if small or weak else _HOPELESS_SHARE
+    recipes = 0 if weak else patches.recipe_count / chart.channels
+    share = np.interp(recipes, _RECIPES_A_CHANNEL, _HOPELESS_SHARES)
     return error if error > max(_HOPELESS_DE00, share * spread) else None
 
 
@@ -170,6 +178,11 @@ def check_agreement(chart: Targets, expected: Floats, *, weak: bool = False) -> 
     cause = "the readings are probably of another chart, in another order, or of two printers"
     if error := hopeless_error(chart, expected, weak=weak):
         raise refusal(patches, f"its patches foretell one another only to {error:.1f} dE00", cause)
+    sound = patches.take(chart.used)
+    if (np.bincount(sound.recipes) > 1).sum() >= _LEAST_REPEATS:
+        apart = repeatability(sound) or 0
+        if apart > _OTHER_PRINTER_REPEATS:
+            raise refusal(patches, f"repeats of its recipes differ by {apart:.1f} dE00", cause)
     if (misread := int((~chart.used).sum())) > _MOST_SET_ASIDE * len(chart.used):
         evidence = f"{misread} of its {len(chart.used)} readings do not agree with the others"
         raise refusal(patches, evidence, cause)

@@ -52,7 +52,7 @@ def at_a_glance(targets: Targets, rough_lab: Floats) -> Findings:
 
 
 def screen(targets: Targets, fit: ShortFit, glance: Findings) -> Findings:
-    """Find misreads and tone steps, or refuse the chart. A clean one takes a single fit.
+    """Find misreads and tone steps, or refuse the chart. Without doubts, that takes one fit.
 
     A fit bends toward a wrong reading that it trains on, so those in doubt are judged by another
     fit that leaves them out. The first leaves out the primaries, which it would learn by heart.
