@@ -1,11 +1,19 @@
+from .calibration.calibrate import Calibrated as Calibrated, calibrate as calibrate
+from .calibration.curves import (
+    Curves as Curves,
+    read_curves as read_curves,
+    write_curves as write_curves,
+)
 from .colorimetry.weights import Viewing as Viewing
 from .errors import InputError as InputError, TrainingError as TrainingError
 from .icc.output_profile import write_icc as write_icc
-from .measurements.comparison import Comparison as Comparison
+from .measurements.comparison import Comparison as Comparison, pair_by_recipe as pair_by_recipe
+from .measurements.mixtures import Mixture as Mixture
 from .measurements.patches import Device as Device, Patches as Patches
 from .measurements.reading import read_measurements as read_measurements
 from .measurements.splits import (
     Split as Split,
+    read_split as read_split,
     split_patches as split_patches,
     write_split as write_split,
 )
@@ -19,6 +27,7 @@ from .model.bundle import (
     store_result as store_result,
     stored_results as stored_results,
 )
+from .model.evaluation import write_errors as write_errors
 from .model.model import Model as Model, Prediction as Prediction
 from .planning.chart.charts import (
     Chart as Chart,
@@ -32,13 +41,17 @@ from .planning.study.study import Study as Study, study as study
 from .printer.profile import (
     PrinterProfile as PrinterProfile,
     Relation as Relation,
+    ResolvedProfile as ResolvedProfile,
     Tolerances as Tolerances,
     TrainingSettings as TrainingSettings,
 )
-from .printer.profile_file import load_profile as load_profile
+from .printer.profile_file import load_profile as load_profile, load_tolerances as load_tolerances
 from .printer.resolving import resolve_profile as resolve_profile
+from .references.loading import load_reference as load_reference
+from .references.reference import Reference as Reference
 from .rendering.gamut import gamut_of as gamut_of
 from .report.qa import Report as Report, qa_report as qa_report
+from .report.series import Series as Series, qa_series as qa_series
 from .report.study_page import study_page as study_page
 from .report.writing import write_report as write_report
 from .separation.limits import default_ink_limit as default_ink_limit
@@ -49,6 +62,7 @@ from .separation.separate import (
 )
 from .streaming.predict import predict_list as predict_list
 from .streaming.separate import separate_list as separate_list
+from .training.export import export_model as export_model
 from .training.outcome import outcome_of as outcome_of
 from .training.progress import Progress as Progress
 from .training.train import train as train

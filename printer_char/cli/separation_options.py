@@ -1,13 +1,16 @@
-"""The options that `separate` and `icc` share."""
+"""The options that every command shares that turns colors into tonals."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from printer_char.cli.console import note
 from printer_char.errors import InputError
 
 if TYPE_CHECKING:
+    from printer_char.model.model import Model
+    from printer_char.separation import limits
     from printer_char.separation.separate import Inking
 
 InkLimit = Annotated[
@@ -15,7 +18,7 @@ InkLimit = Annotated[
     Option(
         metavar="PERCENT",
         help="The highest total of inks. By default the printer profile's, the chart's, or the "
-        "lowest that comes within 0.5 L* of the darkest color.",
+        "trade's for the kind of paper.",
     ),
 ]
 Black = Annotated[
@@ -40,6 +43,25 @@ MaxInk = Annotated[
 Extrapolate = Annotated[
     bool, Option("--extrapolate", help="Also mix inks that the chart never printed together.")
 ]
+AlphaWeight = Annotated[
+    float | None,
+    Option(
+        metavar="N",
+        help="What an error of 1 in alpha counts, in L*; 40 by default. Less favors color.",
+    ),
+]
+MaxInks = Annotated[int | None, Option(metavar="N", help="The most inks in one recipe.")]
+MinDot = Annotated[
+    float | None, Option(metavar="VALUE", help="Each ink is absent, or at least this device value.")
+]
+Version = Annotated[
+    int,
+    Option("--icc-version", "--version", metavar="2|4", help="Most programs read version 2."),
+]
+Description = Annotated[
+    str | None, Option(metavar="TEXT", help="The name in menus; by default the file's.")
+]
+Copyright = Annotated[str | None, Option(metavar="TEXT", help="The profile's copyright notice.")]
 
 
 def _assignments(option: str, given: list[str] | None) -> dict[str, float]:
@@ -73,3 +95,35 @@ class InkOptions:
             "max_ink": _assignments("--max-ink", self.max_ink),
             "extrapolate": self.extrapolate,
         }
+
+
+@dataclass(frozen=True)
+class SpotOptions:
+    """The options that only a list of colors takes."""
+
+    max_inks: MaxInks = None
+    min_dot: MinDot = None
+    alpha_weight: AlphaWeight = None
+
+    def inking(self) -> "Inking":
+        return {
+            "max_inks": self.max_inks,
+            "min_dot": self.min_dot,
+            "alpha_weight": self.alpha_weight,
+        }
+
+
+@dataclass(frozen=True)
+class ProfileOptions:
+    """The options of every command that writes an ICC file."""
+
+    version: Version = 2
+    description: Description = None
+    copyright: Copyright = None
+
+
+def note_ink_limit(model: "Model", ink_limit: "limits.InkLimit") -> None:
+    note(f"ink limit: {ink_limit}")
+    printed = model.total_ink
+    if printed and printed < min(ink_limit.percent or 0, 100 * model.ensemble.channels):
+        note(f"warning: that is beyond the chart's {printed:g} %, where the model guesses")

@@ -3,18 +3,15 @@
 import numpy as np
 
 from printer_char.arrays import Floats
+from printer_char.colorimetry.adaptation import bradford
 
-_BRADFORD = np.array(
-    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
-)
 _LINEAR_TO_XYZ = np.array(
     [[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]]
 )
 
 
 def _linear_to_xyz(white: Floats) -> Floats:
-    gains = (_BRADFORD @ white) / (_BRADFORD @ _LINEAR_TO_XYZ.sum(axis=1))
-    return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD @ _LINEAR_TO_XYZ).T
+    return np.asarray(_LINEAR_TO_XYZ.T @ bradford(_LINEAR_TO_XYZ.sum(axis=1), white))
 
 
 def xyz_to_srgb(xyz: Floats, white: Floats) -> Floats:

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import ndimage
 
 from printer_char.arrays import Floats
-from printer_char.icc import tags as icc_tags
+from printer_char.icc import tags
 
-TONAL_NODES = {3: 45, 4: 21, 5: 15, 6: 9, 7: 7, 8: 6}  # Along each channel, by their number.
-_CURVE_ENTRIES = 4 * 257 + 1  # So that L* 100 is an entry.
-_STEPS = np.linspace(0, 1, _CURVE_ENTRIES)
-_BLUR = 0.67  # In nodes.
-_OUTER_DENSITY = 0.15  # Of nodes beyond the colors that matter, against those among them.
+_MARGIN = 1 / 8  # By which a table's values may run past 0 and 1.
+_PAST_BOUNDS = np.linspace(-_MARGIN, 1 + _MARGIN, 1281)  # With entries at 0 and at 1.
+_OUTER_DENSITY = 0.45  # Of nodes beyond the colors that matter, against those among them.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,47 +24,53 @@ class Grid:
         axes = np.meshgrid(*self.nodes.astype(np.float32), indexing="ij", copy=False)
         return np.stack(axes, axis=-1).reshape(-1, len(self.nodes))
 
-    def _shaped(self, values: Floats) -> Floats:
-        return values.reshape(*[self.nodes.shape[1]] * len(self.nodes), -1)
+    @property
+    def shape(self) -> tuple[int, ...]:
+        axes, count = self.nodes.shape
+        return (int(count),) * int(axes)
 
-    def tag(self, values: Floats, output_curve: Floats) -> bytes:
-        """For (points, outputs) values on 0-1."""
-        grid = self._shaped(values)
-        return icc_tags.lookup_table(self.curves, grid, np.tile(output_curve, (grid.shape[-1], 1)))
+    def places(self, points: Floats) -> Floats:
+        """(axes, n) where points (n, axes) lie, counted in nodes."""
+        counted = np.arange(self.nodes.shape[1])
+        return np.array(
+            [np.interp(*axis, counted) for axis in zip(points.T, self.nodes, strict=True)]
+        )
 
-    def blurred(self, values: Floats) -> Floats:
-        """(points, outputs), each mixed with those at the next nodes."""
-        grid, axes = self._shaped(values), tuple(range(len(self.nodes)))
-        mixed = ndimage.gaussian_filter(grid, _BLUR, mode="nearest", radius=1, axes=axes)
-        return np.reshape(mixed, values.shape)
+    def tag(self, values: Floats, output_curves: Floats) -> bytes:
+        """For values (points, outputs) and curves (outputs, entries), all on 0-1."""
+        return tags.lookup_table(self.curves, values.reshape(*self.shape, -1), output_curves)
 
-    def smoothed(self, values: Floats) -> Floats:
-        """With kinks rounded off. Adding back the blurred remainder leaves curves in place."""
-        blurred = self.blurred(values)
-        return blurred + self.blurred(values - blurred)
+    def clipping_tag(self, values: Floats, low: Floats, high: Floats) -> bytes:
+        """For values (points, outputs) that run past their bounds (outputs,), which curves keep."""
+        curves = _PAST_BOUNDS.clip(low[:, None], high[:, None])
+        return self.tag((values + _MARGIN) / (1 + 2 * _MARGIN), curves)
 
     @classmethod
-    def of_tonals(cls, lab_of: Callable[[Floats], Floats], backgrounds: Floats) -> Self:
+    def of_tonals(cls, lab_of: Callable[[Floats], Floats], backgrounds: Floats, count: int) -> Self:
         """Nodes at even steps of color along each channel, as it prints over those tonals."""
-        channels, ramp = backgrounds.shape[1], np.linspace(0, 1, 65)
-        curves = np.empty((channels, _CURVE_ENTRIES))
+        channels = backgrounds.shape[1]
+        ramp = np.linspace(0, 1, 65)
+        curves = np.empty((channels, len(tags.CURVE_STEPS)))
         for channel in range(channels):
             tonals = np.repeat(backgrounds[:, None], len(ramp), axis=1)
             tonals[..., channel] = ramp
             lab = lab_of(tonals.reshape(-1, channels)).reshape(len(backgrounds), -1, 3)
             steps = np.linalg.norm(np.diff(lab, axis=1), axis=2).mean(axis=0)
             distance = np.r_[0, (steps + 0.1 * steps.mean() + 1e-6).cumsum()]
-            curves[channel] = np.interp(_STEPS, ramp, distance / distance[-1])
-        places = np.linspace(0, 1, TONAL_NODES[channels])
-        return cls(curves, np.array([np.interp(places, curve, _STEPS) for curve in curves]))
+            curves[channel] = np.interp(tags.CURVE_STEPS, ramp, distance / distance[-1])
+        places = np.linspace(0, 1, count)
+        return cls(
+            curves, np.array([np.interp(places, curve, tags.CURVE_STEPS) for curve in curves])
+        )
 
     @classmethod
     def of_lab(cls, colors: Floats, count: int, darkest: float = 0) -> Self:
-        """Nodes that are closest among those colors. Gray runs along nodes, `darkest` to white."""
+        """Nodes that are closest among those colors. Grey runs along nodes, `darkest` to white."""
         low, high = colors.min(axis=0) - 1, colors.max(axis=0) + 1
         lightness = 100 - _spaced(100 - low[0], 100 - darkest, count - 1)[::-1]
         nodes = np.array([lightness, *(_two_sided(-low[i], high[i], count) for i in (1, 2))])
-        inputs, places = icc_tags.decode_lab(_STEPS[:, None]).T, np.linspace(0, 1, count)
+        inputs = tags.decode_lab(tags.CURVE_STEPS[:, None]).T
+        places = np.linspace(0, 1, count)
         curves = [np.interp(*axis, places) for axis in zip(inputs, nodes, strict=True)]
         return cls(np.array(curves), nodes)
 

@@ -1,7 +1,7 @@
 """The bytes of ICC tags (ICC.1:2001-04 for version 2, ICC.1:2010 for version 4)."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from printer_char.formats.labels import printable
 # A 16-bit table holds Lab this way in both versions: 0xFF00 is L* 100, and 0x8000 is a* or b* 0.
 _LAB_ZERO = np.array([0, -128, -128])
 _LAB_RANGE = np.array([100 / 0xFF00, 1 / 256, 1 / 256]) * 0xFFFF
+CURVE_STEPS = np.linspace(0, 1, 4 * 257 + 1)  # The inputs of a curve, of which L* 100 is one.
 
 
 def encode_lab(lab: Floats) -> Floats:
@@ -24,6 +25,10 @@ def decode_lab(encoded: Floats) -> Floats:
 
 def fixed_point(values: Floats) -> bytes:
     return np.rint(values * 0x10000).astype(">i4").tobytes()
+
+
+def padded(data: bytes) -> bytes:
+    return data + bytes(-len(data) % 4)
 
 
 def _words(values: Floats) -> bytes:
@@ -47,17 +52,42 @@ def _localized(text: str) -> bytes:
     return _tag(b"mluc", struct.pack(">II4sII", 1, 12, b"enUS", len(data), 28), data)
 
 
+def ascii_text(content: str) -> bytes:
+    """It may have several lines."""
+    return _tag(b"text", content.encode("ascii", "replace"), b"\0")
+
+
 def text(content: str, version: int) -> bytes:
-    return _localized(content) if version == 4 else _tag(b"text", _ascii(content), b"\0")
+    return _localized(content) if version == 4 else ascii_text(printable(content))
+
+
+def dictionary(entries: Mapping[str, str]) -> bytes:
+    """A record of places for each name and its value, and then those texts."""
+    texts = [_unicode(text) for entry in entries.items() for text in entry]
+    record_bytes = 16
+    place = 16 + record_bytes * len(entries)
+    records = []
+    for data in texts:
+        records.append(struct.pack(">II", place, len(data)))
+        place += len(padded(data))
+    return _tag(
+        b"dict", struct.pack(">II", len(entries), record_bytes), *records, *map(padded, texts)
+    )
+
+
+def curve(values: Floats) -> bytes:
+    return _tag(b"curv", struct.pack(">I", len(values)), _words(values))
 
 
 def description(content: str, version: int) -> bytes:
     if version == 4:
         return _localized(content)
-    plain, wide = _ascii(content) + b"\0", _unicode(content) + b"\0\0"
+    plain = _ascii(content) + b"\0"
+    wide = _unicode(content) + b"\0\0"
+    plain_count = struct.pack(">I", len(plain))
+    language_and_count = struct.pack(">II", 0, len(wide) // 2)
     no_macintosh_script = bytes(70)
-    counts = struct.pack(">I", len(plain)), struct.pack(">II", 0, len(wide) // 2)
-    return _tag(b"desc", counts[0], plain, counts[1], wide, no_macintosh_script)
+    return _tag(b"desc", plain_count, plain, language_and_count, wide, no_macintosh_script)
 
 
 def xyz(values: Floats) -> bytes:

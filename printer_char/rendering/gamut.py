@@ -8,9 +8,10 @@ from scipy.spatial import ConvexHull
 
 from printer_char.arrays import Floats
 from printer_char.model.model import Model
-from printer_char.separation.space import ink_space, surface_tonals
+from printer_char.separation.samples import surface_tonals
+from printer_char.separation.space import ink_space
 
-SURFACE_SAMPLES = 40_000
+_SURFACE_SAMPLES = 40_000
 _FLATTENING = 0.2
 
 
@@ -79,7 +80,10 @@ def _loops(
 
 
 def gamut_of(model: Model, ink_limit: float | None = None) -> Gamut:
-    """In absolute colorimetry, for the ink mixtures that the chart printed. None is no limit."""
-    lab = model.ensemble.lab(surface_tonals(ink_space(model, ink_limit), SURFACE_SAMPLES))
+    """The printable colors in absolute Lab, for the inks that the chart printed together.
+
+    `ink_limit` is a total in percent, and None is no limit.
+    """
+    lab = model.ensemble.lab(surface_tonals(ink_space(model, ink_limit), _SURFACE_SAMPLES))
     ends = lab[[lab[:, 0].argmin(), lab[:, 0].argmax()]]
     return Gamut.around(lab, np.array([ends[:, 0].mean(), *lab[:, 1:].mean(axis=0) / 2]))

@@ -1,1 +1,1 @@
-"""From color back to tonals: inversion, gamut and ICC tables."""
+"""From a color back to tonals: ink limits, black generation and the solver."""

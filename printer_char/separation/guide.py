@@ -1,129 +1,82 @@
-"""A coarse, smooth table of preferred recipes, which decides among the many that give one color.
+"""A coarse, smooth table of recipes for all colors, in gamut and out.
 
-It does without `scipy.ndimage`, which takes as long to import as the table does to build.
+It decides among the many recipes that give one color, and where colors out of gamut go.
 """
 
-import itertools
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from printer_char.arrays import Floats, Ints
-from printer_char.model.model import Model
-from printer_char.separation.matching import ALPHA_WEIGHT, hue_keeping_weights
-from printer_char.separation.solver import Goal, Solver
+from printer_char.arrays import Floats
+from printer_char.neighbors import nearest
+from printer_char.separation.grid import ColorGrid
+from printer_char.separation.matching import match_weights
+from printer_char.separation.preferences import BlackGeneration, Preferences
+from printer_char.separation.press import Press
+from printer_char.separation.relaxation import blurred, relax
+from printer_char.separation.samples import scattered_tonals
+from printer_char.separation.solver import Goal, Hold, Solver
+from printer_char.separation.space import InkSpace
 
-_NODES = (17, 15, 15, 5)  # Along L*, a*, b* and alpha.
-_FINE_CHROMA = 40  # Nodes are closest within this distance of grey.
-PROCESS_INKS = ("cyan", "magenta", "yellow", "black")
-_BLUR = {-2: 0.02, -1: 0.23, 0: 0.5, 1: 0.23, 2: 0.02}
-_PASSES = 3
-_PRESS = 0.1
-
-
-@dataclass(frozen=True)
-class BlackRule:
-    amount: float  # From 0, the least black that gives a color, to 1, the most.
-    start: float  # The darkness, from 0 at the substrate to 1, at which black sets in.
-
-    def share(self, darkness: Floats) -> Floats:
-        """Of the way from the least black to the most."""
-        if not self.start:
-            return np.full(len(darkness), self.amount)
-        ramp = ((darkness - self.start) / min(3 * self.start, 0.4)).clip(0, 1)
-        return np.asarray(self.amount * ramp * ramp * (3 - 2 * ramp))
-
-    def press(self, darkness: Floats) -> Floats:
-        """Blurring would keep black off its extremes; this much more takes it back there."""
-        insistence = max((2 * self.amount - 1) ** 8, min(2 * self.start, 1) ** 2)
-        strength = _PRESS + 0.8 * insistence * (1 - darkness).clip(0, 1)
-        return np.asarray(strength * (2 * self.share(darkness) - 1) ** 9)
-
-
-def _warp(colors: Floats) -> Floats:
-    return np.concatenate([colors[:1], np.arcsinh(colors[1:3] / _FINE_CHROMA), colors[3:]])
+_SAMPLES = 3000  # Recipes, of which each node starts from the one nearest in color.
+_EXTREME_HOLD, _EXTREME_STEPS = Hold(pull=1.0, price=4.0), 6  # For the least and the most black.
+_SMOOTHING, _ROUNDS = 0.8, 8
+# What a full channel costs, in units of color: away from the neighbors' recipes, away from the
+# black generation, of an ink to avoid, and of an ink beside one that it may not mix with.
+_NEIGHBOR_PULL, _GENERATED_PULL, _PRICE, _CLASH_PRICE = 20.0, 10.0, 2.0, 20.0
 
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    first: Floats  # (k, 1) the first node's warped color.
-    spacing: Floats  # (k, 1)
-    table: Floats  # (channels, *nodes)
+    grid: ColorGrid
+    table: Floats  # (channels, *nodes). Values beyond a bound press an ink against it.
+    preferences: Preferences
 
     def anchors(self, colors: Floats) -> Floats:
-        """(channels, n) for colors (k, n). Values beyond 0-1 press an ink against its bound."""
-        shape = self.table.shape[1:]
-        places = (_warp(colors) - self.first) / self.spacing
-        anchors = np.zeros((len(self.table), places.shape[1]))
-        for taps in itertools.product(*map(_spline_taps, places, shape)):
-            nodes, weights = zip(*taps, strict=True)
-            anchors += self.table[:, *nodes] * math.prod(weights)
-        return anchors
+        """(channels, n) for colors (k, n)."""
+        return self.grid.interpolate(self.table, colors)
 
 
-def _spline_taps(places: Floats, count: int) -> list[tuple[Ints, Floats]]:
-    """The three nodes around each place, and their weights in a quadratic B-spline."""
-    nearest = np.rint(places)
-    offset = places - nearest
-    weights = {-1: (0.5 - offset) ** 2 / 2, 0: 0.75 - offset**2, 1: (0.5 + offset) ** 2 / 2}
-    return [((nearest + at).clip(0, count - 1).astype(int), part) for at, part in weights.items()]
+def _with_generated_black(solver: Solver, goal: Goal, preferences: Preferences) -> Floats:
+    """From the goal's anchors to lean recipes, between those with the least black and the most."""
+
+    extra_inks = goal.aversion * (1 - preferences.black - preferences.replaced)
+
+    def leaning(aversion: Floats, start: Floats) -> Floats:
+        lean = replace(goal, anchor=0 * start, aversion=aversion + extra_inks)
+        return solver.solve_all(lean, start, _EXTREME_STEPS)
+
+    # Where colored ink lightens solid black, only a start without it finds black alone.
+    exchange = preferences.black - preferences.replaced
+    grey = np.where(preferences.replaced, goal.anchor, 1).min(axis=0)
+    most = leaning(-exchange, goal.anchor + grey * exchange)
+    least = leaning(exchange, most) if preferences.black.any() else most
+    share = preferences.generation.share(preferences.darkness(goal.target))
+    return np.asarray(least + share * (most - least))
 
 
-def _reluctance(model: Model, colors: Floats, darkness: Floats) -> Floats:
-    """(channels, n): extra inks stay out of greys, clear out of all, and light inks come first."""
-    greyness = np.exp(-((np.hypot(colors[1], colors[2]) / 30) ** 2))
-    reluctance = np.zeros((len(model.profile.channels), len(greyness)))
-    for row, ink in zip(reluctance, model.profile.channels, strict=True):
-        if ink in ("clear", "white"):
-            row += len(colors) == 3
-        elif ink.startswith(("light", "medium")):
-            row -= 0.3
-        elif ink not in PROCESS_INKS:
-            row += (0.4 + greyness) * ((1 - darkness) / 0.15).clip(0, 1)
-    return reluctance
+def build_guide(
+    press: Press, space: InkSpace, inks: tuple[str, ...], generation: BlackGeneration
+) -> Guide:
+    """Blend the least and the most black as asked, then smooth the recipes as a whole."""
+    press = press.rough
+    samples = scattered_tonals(space, _SAMPLES).T
+    sampled_colors = press.values(samples)
+    preferences = Preferences(inks, space.free, generation, sampled_colors[0].min())
+    grid = ColorGrid.spanning(preferences.darkest, press.alpha_weight)
+    colors = grid.colors
 
+    nearest_recipes = samples[:, nearest(colors.T, sampled_colors.T)[1][:, 0]]
+    start = blurred(nearest_recipes.reshape(-1, *grid.shape), _SMOOTHING).reshape(len(inks), -1)
+    goal = Goal.within(space, colors, match_weights(colors), start, preferences.aversion(colors))
+    solver = Solver(press, space, _EXTREME_HOLD, settled=4e-3)
+    generated = _with_generated_black(solver, goal, preferences)
+    pull = _NEIGHBOR_PULL + _GENERATED_PULL
 
-class _Nodes:
-    """The guide's grid of colors, separated by one member of the ensemble."""
+    def anchor_for(aims: Floats) -> Floats:
+        clash = _CLASH_PRICE * (space.apart @ aims.clip(0))
+        return np.asarray((_NEIGHBOR_PULL * aims + _GENERATED_PULL * generated - clash) / pull)
 
-    def __init__(self, model: Model, solver: Solver, with_alpha: bool) -> None:
-        self.shape = _NODES[: 3 + with_alpha]
-        darkest, lightest = model.patches.lab[:, 0].min(), model.patches.lab[:, 0].max()
-        ends = np.array([[darkest - 8, lightest + 4], [-128, 128], [-128, 128], [0, ALPHA_WEIGHT]])
-        self.first, last = np.hsplit(_warp(ends[: len(self.shape)]), 2)
-        self.spacing = (last - self.first) / (np.array(self.shape)[:, None] - 1)
-        colors = self.first + self.spacing * np.indices(self.shape).reshape(len(self.shape), -1)
-        colors[1:3] = _FINE_CHROMA * np.sinh(colors[1:3])
-        self.colors, self.darkness = colors, (lightest - colors[0]) / max(lightest - darkest, 1)
-        self._solver = solver.rough
-
-    def solve(self, anchor: Floats, start: Floats, rounds: int) -> Floats:
-        total = np.full(len(self.darkness), self._solver.space.total)
-        goal = Goal(self.colors, hue_keeping_weights(self.colors), anchor, total)
-        return self._solver.solve_all(goal, start, rounds)
-
-    def blur(self, tonals: Floats) -> Floats:
-        grid = tonals.reshape(-1, *self.shape)
-        for axis in (1, 2, 3):
-            nodes = np.arange(grid.shape[axis])
-            parts = [w * grid.take(nodes + at, axis, mode="clip") for at, w in _BLUR.items()]
-            grid = np.sum(parts, axis=0)
-        return grid.reshape(tonals.shape)
-
-
-def build_guide(model: Model, solver: Solver, rule: BlackRule, with_alpha: bool) -> Guide:
-    """Separate a grid of colors again and again, each time near a blur of the time before."""
-    nodes = _Nodes(model, solver, with_alpha)
-    reluctance = _reluctance(model, nodes.colors, nodes.darkness)
-    black = np.equal(model.profile.channels, "black")[:, None]
-    grey = np.tile(nodes.darkness.clip(0, 1), (len(black), 1))
-    start = 1 - grey if model.device.additive else grey * (reluctance <= 0) / 2
-
-    most = nodes.solve(2 * black - reluctance, start, 6)
-    least = nodes.solve(-2 * black - reluctance, most, 6) if black.any() else most
-    table = ruled = nodes.blur(least + rule.share(nodes.darkness) * (most - least))
-    press = black * rule.press(nodes.darkness) - _PRESS * reluctance
-    for _ in range(_PASSES):
-        table = nodes.blur(nodes.solve(np.where(black, ruled, table) + press, table, 3))
-    return Guide(nodes.first, nodes.spacing, (table + press).reshape(-1, *nodes.shape))
+    solver = solver.held(pull=pull, price=_PRICE)
+    table = relax(solver, goal, generated, grid.shape, _SMOOTHING, _ROUNDS, anchor_for)
+    return Guide(grid, table.reshape(-1, *grid.shape), preferences)

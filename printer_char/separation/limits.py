@@ -6,11 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from printer_char.model.model import Model
-from printer_char.separation.solver import Goal, Solver
-from printer_char.separation.space import InkSpace, ink_space, surface_tonals
 
-_NEAR_DARKEST = 0.5  # In L*.
-_STEP = 0.05
+# Between the L* of the trade's reference papers, and of their solid blacks.
+_LEAST_BRIGHT_PAPER = 89  # Uncoated wood-free is 92 to 96, and newsprint 82 to 88.
+_WEAKEST_COATED_BLACK = 24  # Coated papers reach 16 to 22, and others 27 to 37.
+_WEAKEST_HEAT_SET_BLACK = 33  # Heat-set newsprint reaches 28 to 32, and cold-set 37.
+# The totals of PSO Coated v3, PSO Uncoated v3, PSO SNP and IFRA26.
+_TRADE_TOTALS = {
+    "coated paper": 300,
+    "uncoated paper": 300,
+    "heat-set newsprint": 260,
+    "cold-set newsprint": 240,
+}
 
 
 @dataclass(frozen=True)
@@ -22,36 +29,40 @@ class InkLimit:
         return f"{'none' if self.percent is None else f'{self.percent:g} %'} ({self.origin})"
 
 
-def _useful_total(model: Model, space: InkSpace) -> float:
-    """In percent. Totals beyond the chart's highest are not trusted."""
-    ensemble, lowest = model.ensemble, space.low.sum() + 1
-    highest = max(model.printed.sum(axis=1).max(), lowest)
-    totals = np.r_[np.arange(lowest, highest - _STEP / 2, _STEP), highest]
-    seeds = np.r_[surface_tonals(space, 2000), space.low[None]]
-    allowed = seeds.sum(axis=1) <= totals[:, None] + _STEP
-    starts = seeds[np.where(allowed, ensemble.lab(seeds)[:, 0], np.inf).argmin(axis=1)].T
-
-    solver = Solver(ensemble, lambda response: ensemble.lab_of(response.bands)[:, :1], space, 0.1)
-    darkest = solver.solve(
-        Goal(np.full((1, len(totals)), -10), None, starts, totals), starts, 20
-    ).tonals
-    lightness = np.minimum.accumulate(ensemble.lab(darkest.T)[:, 0])
-    total = np.interp(lightness[-1] + _NEAR_DARKEST, lightness[::-1], totals[::-1])
-    return float(math.ceil(round(100 * total, 6)))
+def kind_of_paper(paper_lightness: float, black_lightness: float) -> str:
+    """By the L* of the paper and of solid black on it."""
+    if black_lightness < _WEAKEST_COATED_BLACK:
+        return "coated paper"
+    if paper_lightness >= _LEAST_BRIGHT_PAPER:
+        return "uncoated paper"
+    heat_set = black_lightness < _WEAKEST_HEAT_SET_BLACK
+    return "heat-set newsprint" if heat_set else "cold-set newsprint"
 
 
-def default_ink_limit(model: Model, space: InkSpace | None = None) -> InkLimit:
-    """The printer profile's, else the chart's, else the lowest that loses next to no black.
+def _trade_limit(model: Model) -> InkLimit:
+    inks = model.profile.channels
+    black = np.equal(inks, "black") if "black" in inks else np.ones(len(inks))
+    paper = kind_of_paper(*model.ensemble.lab(np.array([np.zeros(len(inks)), black]))[:, 0])
+    printed = math.floor(round(100 * model.printed.sum(axis=1).max(), 3))
+    if printed < _TRADE_TOTALS[paper]:
+        return InkLimit(printed, "the most that the chart printed")
+    return InkLimit(_TRADE_TOTALS[paper], f"usual for {paper}, which the chart looks like")
 
-    `space` holds any bounds on single inks, and no total.
+
+def default_ink_limit(model: Model) -> InkLimit:
+    """The total in percent that applies when none is asked for, and where it comes from.
+
+    It is the printer profile's, or else the measurement file's, or else the trade's for the kind of
+    paper that the chart shows, but never more than the chart printed.
     """
     if model.device.additive:
         return InkLimit(None, "an RGB printer's driver limits its ink")
+    if model.mixture:
+        return InkLimit(None, str(model.mixture))
     if model.profile.ink_limit not in (None, model.device.ink_limit):
         return InkLimit(model.profile.ink_limit, f"from the printer profile {model.profile.name}")
     if model.device.ink_limit:
         return InkLimit(model.device.ink_limit, "declared by the measurement file")
     if model.profile.kind == "3d":
         return InkLimit(None, "a 3D printer's materials share each voxel")
-    origin = f"the lowest total within {_NEAR_DARKEST} L* of the darkest color"
-    return InkLimit(_useful_total(model, space or ink_space(model)), origin)
+    return _trade_limit(model)

@@ -20,30 +20,39 @@ def _solve_free(hessian: Floats, sides: Floats, free: Bools) -> Floats:
 
 
 def _direction(
-    hessian: Floats, gradient: Floats, free: Bools, room: Floats
+    hessian: Floats, gradient: Floats, free: Bools, room: Floats, exact: bool
 ) -> tuple[Floats, Floats]:
-    """The best step of the free variables that adds at most `room`, and the price of that room."""
+    """The best step of the free variables that adds `room` or less, and the price of that room."""
     both = _solve_free(hessian, np.stack([-gradient, np.ones_like(gradient)], axis=1), free)
     wanted, yielding = both.sum(axis=0)
-    price = (wanted - room).clip(0) / np.maximum(yielding, 1e-30)
+    excess = (wanted - room) * (yielding > 0)
+    price = (excess if exact else excess.clip(0)) / np.maximum(yielding, 1e-30)
     return both[:, 0] - price * both[:, 1], price
 
 
 def minimize(
-    hessian: Floats, gradient: Floats, start: Floats, low: Floats, high: Floats, total: Floats
+    hessian: Floats,
+    gradient: Floats,
+    start: Floats,
+    low: Floats,
+    high: Floats,
+    total: float,
+    exact: bool = False,
 ) -> Floats:
-    """The x in a box, with a sum up to `total`, that minimizes a convex quadratic.
+    """The x in a box, with a sum up to `total` or `exact`ly that, that minimizes a quadratic.
 
-    A primal active-set method. `hessian` is (m, m, n), and `gradient` (m, n) is taken at `start`,
-    which must be feasible. `low` and `high` are (m, 1).
+    A primal active-set method. `hessian` is (m, m, n) and convex, and `gradient` (m, n) is
+    taken at `start`, which must be feasible. `low` and `high` are (m, n).
     """
     rows: Ints = np.arange(start.shape[1])
-    result, x = start.copy(), start
+    result = start.copy()
+    x = start
     free = (x > low + _SLACK) & (x < high - _SLACK)
     # Opening one bound a round is what guarantees progress; the first guess may open many.
     free |= (high > low) & np.where(x > low + _SLACK, gradient > 0, gradient < 0)
     for _ in range(4 * len(x) + 4):
-        step, price = _direction(hessian, gradient, free, (total - x.sum(axis=0)).clip(0))
+        room = (total - x.sum(axis=0)).clip(0) * (not exact)
+        step, price = _direction(hessian, gradient, free, room, exact)
         gaps = np.where(step > 0, high - x, x - low)
         reach = np.where(np.abs(step) > gaps + _SLACK, gaps / np.maximum(np.abs(step), _SLACK), 1)
         share = reach.min(axis=0)
@@ -59,6 +68,9 @@ def minimize(
         going = np.flatnonzero(blocked | opening)
         if not len(going):
             break
-        rows, free, total = rows[going], free.take(going, axis=-1), total[going]
-        x, hessian, gradient = (array.take(going, axis=-1) for array in (x, hessian, gradient))
+        rows = rows[going]
+        free = free.take(going, axis=-1)
+        x, hessian, gradient, low, high = (
+            array.take(going, axis=-1) for array in (x, hessian, gradient, low, high)
+        )
     return result

@@ -1,59 +1,65 @@
 """Inverting the model by damped Gauss-Newton steps. The last axis of every array runs over colors.
 
-For each color this minimizes |weights (response - target)| + pull |tonals - anchor|² / 2. The first
-term is a distance, not its square, so a printable color is met all but exactly, and the anchor only
-chooses among its recipes. No color's steps depend on another's.
+For each color this minimizes
+
+    |weights (values - target)| + pull |tonals - anchor|² / 2 + price aversion · tonals.
+
+The first term is a distance, not its square, so a printable color is met all but exactly, and the
+others only choose among its recipes. No color's steps depend on another's, and no step chooses
+between cases, so like colors get like answers.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from printer_char.arrays import Floats, Ints
-from printer_char.model.ensemble import Ensemble, Response, for_each_block
+from printer_char.model.ensemble import for_each_block
 from printer_char.separation import quadratic
+from printer_char.separation.press import Press
 from printer_char.separation.space import InkSpace
-from printer_char.threads import THREADS
+from printer_char.threads import thread_count
 
 _NUDGE = 4e-3  # For finite differences, well above single precision's noise.
-_SOFTNESS = 0.02  # Below this distance the cost is rounded off.
 _FIRST_DAMPING = 10.0
-_CALL_BYTES = 61_200  # For each unit of a layer. Shorter calls queue for the interpreter lock.
-
-Measure = Callable[[Response], Floats]  # From n responses to the (n, k) values that are matched.
+_LEAD_GAIN = 4  # An ink that leads its rivals by a tenth may rise to four tenths.
 
 
 def block_size(rows: int) -> int:
     """Large, since a block's slowest colors cost as much however few they are; but one a thread."""
-    return int(np.clip(-(-rows // THREADS), 512, 5120))
-
-
-def in_precision(ensemble: Ensemble, precision: type[np.floating[Any]]) -> Ensemble:
-    return replace(ensemble, params={k: v.astype(precision) for k, v in ensemble.params.items()})
-
-
-def respond(ensemble: Ensemble, tonals: Floats) -> Response:
-    """For any number of tonals (m, n), on the calling thread."""
-    size = min(_CALL_BYTES // ensemble.precision.itemsize // ensemble.members + 1, 6144)
-    bands, alpha = np.empty((len(ensemble.weights), tonals.shape[1])), np.empty(tonals.shape[1])
-    for rows in (slice(start, start + size) for start in range(0, len(alpha), size)):
-        bands.T[rows], alpha[rows] = ensemble.respond_block(tonals.T[rows])
-    return Response(bands.T, alpha)
+    return int(np.clip(-(-rows // thread_count()), 512, 5120))
 
 
 @dataclass(frozen=True, eq=False)
 class Goal:
     target: Floats  # (k, n)
     weights: Floats | None  # (k, k, n), or None for equal weights.
-    anchor: Floats  # (m, n)
-    total: Floats  # (n,) the most ink.
+    anchor: Floats  # (m, n). Beyond a bound, it presses the ink against that bound.
+    aversion: Floats  # (m, n) about 1 for an ink to use the least of, and -1 for the most.
+    low: Floats  # (m, n) the least of each ink.
+    high: Floats  # (m, n) the most.
+
+    @classmethod
+    def within(
+        cls, space: InkSpace, target: Floats, weights: Floats, anchor: Floats, aversion: Floats
+    ) -> Self:
+        low = np.broadcast_to(space.low[:, None], anchor.shape)
+        high = np.broadcast_to(space.high[:, None], anchor.shape)
+        return cls(target, weights, anchor, aversion, low, high)
 
     def take(self, rows: Ints) -> Self:
-        weights = None if self.weights is None else self.weights.take(rows, axis=-1)
-        target, anchor = self.target.take(rows, axis=-1), self.anchor.take(rows, axis=-1)
-        return type(self)(target, weights, anchor, self.total[rows])
+        arrays = {name: array for name, array in vars(self).items() if array is not None}
+        return replace(self, **{name: array.take(rows, axis=-1) for name, array in arrays.items()})
+
+    def keeping_apart(self, space: InkSpace, tonals: Floats) -> Self:
+        """With bounds that keep, of two inks that may not mix, the one that `tonals` has more of.
+
+        Both bounds fall to nothing as the two draw level, so a gradient passes without a jump.
+        """
+        rivals = (space.apart[..., None] * tonals.clip(0)).max(axis=1)
+        room = np.where(space.apart.any(axis=1, keepdims=True), _LEAD_GAIN * (tonals - rivals), 1)
+        return replace(self, high=room.clip(self.low, self.high))
 
     def weigh(self, values: Floats) -> Floats:
         """For values (..., k, n)."""
@@ -62,100 +68,101 @@ class Goal:
         weighed: Floats = np.einsum("jkn,...kn->...jn", self.weights, values)
         return weighed
 
+    def distances(self, values: Floats) -> Floats:
+        """(n,) from values (k, n) to the target."""
+        return np.asarray(np.linalg.norm(self.weigh(values - self.target), axis=0))
 
-class Solution(NamedTuple):
-    tonals: Floats  # (m, n) inside the ink space.
-    distances: Floats  # (n,) to within a step too short to matter.
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """How firmly a recipe is held to its anchor."""
+
+    pull: float
+    growth: float = 0  # The pull grows by this times the squared distance, as far out of gamut.
+    price: float = 0  # Of a full channel, at an aversion of 1.
+    softness: float = 0.02  # Below this distance the cost is rounded off.
 
 
 @dataclass(frozen=True, eq=False)
 class Solver:
-    ensemble: Ensemble
-    measure: Measure
+    press: Press
     space: InkSpace
-    pull: float
+    hold: Hold
     settled: float = 1e-3  # A step this short is a color's last.
-    exact: bool = False  # Take slopes from the whole ensemble, though one member mostly will do.
+    true_slopes: bool = False  # From the whole ensemble, though one member's mostly will do.
 
     @property
     def rough(self) -> Self:
-        """With one member standing in for the ensemble."""
-        return replace(self, ensemble=self.ensemble.member(0))
+        return replace(self, press=self.press.rough)
 
-    def _values(self, tonals: Floats) -> Floats:
-        return self.measure(respond(self.ensemble, tonals)).T
+    def held(self, **changes: Any) -> Self:
+        """With those fields of its `Hold` changed."""
+        return replace(self, hold=replace(self.hold, **changes))
 
     def _linearize(self, tonals: Floats) -> tuple[Floats, Floats]:
         """The values (k, n), and their slopes (m, k, n)."""
         free = np.flatnonzero(self.space.free)
-        nudges = np.where(tonals[free] > 1 - _NUDGE, -_NUDGE, _NUDGE)
-        probes = np.repeat(tonals[:, None], len(free) + 1, axis=1)
-        probes[free, range(1, len(free) + 1)] += nudges
-        probed = self.ensemble if self.exact else self.ensemble.member(0)
-        response = respond(probed, probes.reshape(len(tonals), -1))
-        values = self.measure(response).T.reshape(-1, *probes.shape[1:]).swapaxes(0, 1)
+        probed = self.press if self.true_slopes else self.press.rough
+        base = tonals * (1 - _NUDGE * self.space.free[:, None])  # No probe passes a full channel.
+        probes = np.repeat(base[:, None], len(free) + 1, axis=1)
+        probes[free, range(1, len(free) + 1)] += _NUDGE
+        values = probed.values(probes.reshape(len(tonals), -1))
+        values = values.reshape(-1, *probes.shape[1:]).swapaxes(0, 1)
         slopes = np.zeros((len(tonals), *values.shape[1:]))
-        slopes[free] = (values[1:] - values[0]) / nudges[:, None]
-        if probed.members == self.ensemble.members:
-            return values[0], slopes
-        return self._values(tonals), slopes
+        slopes[free] = (values[1:] - values[0]) / _NUDGE
+        if self.press.is_rough:  # The probes were its own, so they also give its values.
+            return values[0] + np.einsum("ikn,in->kn", slopes, tonals - base), slopes
+        return self.press.values(tonals), slopes
 
-    def _step(self, hessian: Floats, gradient: Floats, tonals: Floats, total: Floats) -> Floats:
-        """Where the quadratic is least, over all sets of inks."""
-        best, least = tonals, np.full(len(total), np.inf)
-        for high in self.space.highs:
-            start = self.space.confine(tonals, total, high)
-            slope = gradient + (hessian * (start - tonals)).sum(axis=1)
-            bounds = self.space.low[:, None], high[:, None]
-            found = quadratic.minimize(hessian, slope, start, *bounds, total)
-            if len(self.space.highs) == 1:
-                return found
-            move = found - tonals
-            cost = (move * (gradient + (hessian * move).sum(axis=1) / 2)).sum(axis=0)
-            best, least = np.where(cost < least, found, best), np.minimum(cost, least)
-        return best
-
-    def solve(self, goal: Goal, start: Floats, rounds: int) -> Solution:
-        tonals = self.space.confine(start, goal.total)
-        result, diagonal = Solution(tonals.copy(), np.empty(len(goal.total))), range(len(tonals))
-        rows: Ints = np.arange(len(goal.total))
+    def solve(self, goal: Goal, start: Floats, rounds: int) -> Floats:
+        """The tonals (m, n) after at most that many steps, on the calling thread."""
+        space = self.space
+        tonals = space.confine(start, goal.low, goal.high)
+        result = tonals.copy()
+        diagonal = range(len(tonals))
+        rows: Ints = np.arange(tonals.shape[1])
         damping: Floats = np.full(len(rows), _FIRST_DAMPING)
         last = np.zeros_like(tonals)
         before: Floats = np.zeros((len(tonals), *goal.target.shape))
         for _ in range(rounds):
             values, slopes = self._linearize(tonals)
-            error, slopes = goal.weigh(values - goal.target), goal.weigh(slopes)
-            distance = np.sqrt((error**2).sum(axis=0) + _SOFTNESS**2)
+            error = goal.weigh(values - goal.target)
+            slopes = goal.weigh(slopes)
+            distance = np.sqrt((error**2).sum(axis=0) + self.hold.softness**2)
             # Gauss-Newton leaves out the model's curvature, which counts far from the gamut.
             length = (last**2).sum(axis=0) + 1e-12
             bend = (((slopes - before) * error).sum(axis=1) * last).sum(axis=0) / distance / length
             damping = np.maximum(bend, damping)
 
+            pull = self.hold.pull + self.hold.growth * distance**2
             hessian = np.einsum("ikn,jkn->ijn", slopes, slopes)
-            hessian[diagonal, diagonal] += distance * (self.pull + damping)
-            gradient = (slopes * error).sum(axis=1) + distance * self.pull * (tonals - goal.anchor)
-            result.distances[rows] = distance
-            result.tonals[:, rows] = moved = self._step(hessian, gradient, tonals, goal.total)
+            hessian[diagonal, diagonal] += distance * (pull + damping)
+            preference = pull * (tonals - goal.anchor) + self.hold.price * goal.aversion
+            gradient = (slopes * error).sum(axis=1) + distance * preference
+            result[:, rows] = moved = quadratic.minimize(
+                hessian, gradient, tonals, goal.low, goal.high, space.total, space.exact
+            )
             step = moved - tonals
-            undone = -(step * last).sum(axis=0) / length  # The share of the last step.
-            damping = np.where(undone > 0.5, 3 * damping + _FIRST_DAMPING, damping / 3)
             going = np.flatnonzero(np.abs(step).max(axis=0) > self.settled)
             if not len(going):
-                return result
+                break
+            undone = (-(step * last).sum(axis=0) / length).clip(0)  # The share of the last step.
+            damping = damping / 3 + np.minimum(undone, 1) * (3 * damping + _FIRST_DAMPING)
             step /= np.maximum(2 * undone, 1)  # Bisect what was overshot.
-            moved = tonals + step
-            rows, goal, damping = rows[going], goal.take(going), damping[going]
-            tonals, last, before = (array.take(going, axis=-1) for array in (moved, step, slopes))
-        error = goal.weigh(self._values(result.tonals[:, rows]) - goal.target)
-        result.distances[rows] = np.linalg.norm(error, axis=0)
+            rows = rows[going]
+            goal = goal.take(going)
+            tonals, last, before, damping = (
+                array.take(going, axis=-1) for array in (tonals + step, step, slopes, damping)
+            )
         return result
 
     def solve_all(self, goal: Goal, start: Floats, rounds: int) -> Floats:
-        """The tonals from `solve`, in blocks and on several threads."""
-        result, rows = np.empty(start.shape), np.arange(len(goal.total))
+        """`solve`, in blocks and on several threads."""
+        result = np.empty(start.shape)
+        rows = np.arange(start.shape[1])
 
         def fill(part: slice) -> None:
-            result[:, part] = self.solve(goal.take(rows[part]), start[:, part], rounds).tonals
+            result[:, part] = self.solve(goal.take(rows[part]), start[:, part], rounds)
 
         for_each_block(len(rows), fill, block_size(len(rows)))
         return result

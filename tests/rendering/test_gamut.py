@@ -1,10 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from printer_char.rendering.gamut import Gamut, gamut_of
-from printer_char.separation.limits import default_ink_limit
 
 CENTER = np.array([50.0, 0, 0])
 
@@ -29,29 +26,3 @@ def test_a_concave_solid_keeps_its_hollows():
 def test_a_lower_ink_limit_shrinks_the_gamut(trained):
     volumes = [gamut_of(trained("CMYK"), limit).volume for limit in (80, 160, None)]
     assert volumes[0] < 0.9 * volumes[1] < 0.9 * volumes[2]
-
-
-def test_the_default_limit_is_the_lowest_that_comes_near_the_darkest_color(trained):
-    model = trained("CMYK")
-    limit = default_ink_limit(model)
-    tonals = np.indices((11,) * 4).reshape(4, -1).T / 10
-    lightness, totals = model.ensemble.lab(tonals)[:, 0], 100 * tonals.sum(axis=1)
-
-    assert "darkest" in limit.origin
-    assert lightness[totals <= limit.percent + 10].min() < lightness.min() + 0.6
-    assert lightness[totals <= limit.percent - 10].min() > lightness.min() + 0.4
-
-
-def test_a_profile_and_then_the_chart_come_before_that(trained):
-    model = trained("CMYK")
-    chart = replace(model.patches, device=replace(model.device, ink_limit=280))
-    declared = replace(model, patches=chart)
-    profiled = replace(declared, profile=replace(model.profile, ink_limit=240))
-
-    assert str(default_ink_limit(declared)) == "280 % (declared by the measurement file)"
-    assert str(default_ink_limit(profiled)) == "240 % (from the printer profile cmyk)"
-
-
-@pytest.mark.parametrize("channels", ["RGB", "CMYKT"])
-def test_rgb_and_3d_printers_have_no_limit(trained, channels):
-    assert default_ink_limit(trained(channels)).percent is None

@@ -1,33 +1,36 @@
 """`printer-char icc`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from printer_char.cli import options
 from printer_char.cli.console import note
-from printer_char.cli.outputs import check_output
-from printer_char.cli.separation_options import InkOptions
+from printer_char.cli.separation_options import InkOptions, ProfileOptions, note_ink_limit
 
-Version = Annotated[
-    int,
-    Option("--icc-version", "--version", metavar="2|4", help="Most programs read version 2."),
+Source = Annotated[
+    Path | None,
+    Option(
+        metavar="RGB.icc",
+        help="The pictures' profile, for the perceptual and saturation tables to suit. By default "
+        "they suit sRGB and Adobe RGB.",
+    ),
 ]
-Description = Annotated[
-    str | None, Option(metavar="TEXT", help="The name in menus; by default the file's.")
-]
+Small = Annotated[bool, Option("--small", help="Coarser tables, in about a tenth of the size.")]
 
 
 def icc(
     bundle: options.ModelFile,
     output: options.Output,
-    version: Version = 2,
-    description: Description = None,
+    source: Source = None,
+    small: Small = False,
     *,
+    naming: ProfileOptions,
     inks: InkOptions,
     force: options.Force = False,
 ) -> None:
-    """Write an ICC output profile, for RGB, CMYK or up to eight inks.
+    """Write an ICC output profile, for RGB, CMYK or one to eight inks.
 
     A fixed channel other than C, M, Y and K is left out, so --fix T=0 makes a CMYK profile of a
     CMYKT printer.
@@ -38,10 +41,12 @@ def icc(
     """
     from printer_char.icc.output_profile import write_icc
     from printer_char.model.bundle import load_model
+    from printer_char.outputs import check_output
 
-    inking = inks.inking()
+    check_output(output, "icc", [bundle, source], force=force)
     model = load_model(bundle)
-    check_output(output, "icc", [bundle], force=force)
-    written = write_icc(model, output, version=version, description=description, **inking)
-    note(f"ink limit: {written.ink_limit}")
-    note(f"Wrote {output}: version {version}, {written.space} ({', '.join(written.inks)})")
+    written = write_icc(
+        model, output, source=source, small=small, force=force, **vars(naming), **inks.inking()
+    )
+    note_ink_limit(model, written.ink_limit)
+    note(f"Wrote {output}: version {naming.version}, {written.space} ({', '.join(written.inks)})")

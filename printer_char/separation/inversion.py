@@ -1,0 +1,111 @@
+"""From colors (k, n) to tonals (channels, n) on 0-1: the guide's recipe, then the model's."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from printer_char.arrays import Floats
+from printer_char.model.model import Model
+from printer_char.separation.guide import build_guide
+from printer_char.separation.matching import chroma_of, match_weights
+from printer_char.separation.preferences import BlackGeneration, smoothstep
+from printer_char.separation.press import Press
+from printer_char.separation.relaxation import relax, run_on
+from printer_char.separation.solver import Goal, Hold, Solver
+from printer_char.separation.space import InkSpace
+
+_ROUGH_STEPS, _STEPS = 1, 16
+_SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing to decide.
+# How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
+# corner, where chasing the last tenth of a unit would make recipes leap.
+_INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.08)
+_MATERIAL_HOLD = Hold(pull=3.0, growth=3.0, price=1.0, softness=0.3)
+_GREY_CHROMA, _GREY_WEIGHT = 5, 3  # A table's greys count this much more than other nodes.
+_OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
+_TRACE = 0.006
+_TABLE_PRICE = 3.0
+_TABLE_SETTLED, _TABLE_STEPS = 4e-3, 2
+
+
+@dataclass(frozen=True)
+class Smoothing:
+    """How much accuracy a table gives up to be smooth."""
+
+    width: float  # In nodes.
+    pull: float  # What a full channel's departure from the smoothed table costs, in units of color.
+    rounds: int
+    loyalty: float = 0  # The share of that pull that is toward the guide's recipes instead.
+
+
+def _without_idle_traces(solver: Solver, goal: Goal, tonals: Floats) -> Floats:
+    """A trace of an ink that brings the color no closer is left out."""
+    traces = (tonals > goal.low) & (tonals < goal.low + _TRACE)
+    rows = np.flatnonzero(traces.any(axis=0) & (not solver.space.exact))
+    tried = tonals.copy()
+    if len(rows):
+        goal = goal.take(rows)
+        clean = np.where(traces[:, rows], goal.low, tonals[:, rows])
+        before, after = (goal.distances(solver.press.values(t)) for t in (tonals[:, rows], clean))
+        tried[:, rows] = np.where(after <= before, clean, tonals[:, rows])
+    return tried
+
+
+class Inversion:
+    def __init__(
+        self, model: Model, press: Press, space: InkSpace, generation: BlackGeneration
+    ) -> None:
+        self.press = press
+        self.space = space
+        self.guide = build_guide(press, space, model.profile.channels, generation)
+        hold = _MATERIAL_HOLD if model.profile.kind == "3d" else _INK_HOLD
+        # A matrix product rounds a row by its place in the block, which single precision shows.
+        self.solver = Solver(press.in_precision(np.float64), space, hold)
+        self.table_solver = replace(self.solver, press=press.rough, settled=_TABLE_SETTLED)
+
+    def goal(self, colors: Floats) -> Goal:
+        anchors = self.guide.anchors(colors)
+        # The guide holds all other preferences, but smooths away the sharp ridge of pure black.
+        aversion = self.guide.preferences.toward_most_black(colors)
+        return Goal.within(self.space, colors, match_weights(colors), anchors, aversion)
+
+    def spectral(self, colors: Floats, bands: Floats) -> tuple[Solver, Goal]:
+        """For matching bands (n, bands), whose colors those are."""
+        press = replace(self.solver.press, spectral=True)
+        target = np.r_[press.values_of(bands, None), colors[3:]]
+        solver = Solver(press, self.space, _SPECTRUM_HOLD, true_slopes=True)
+        return solver, replace(self.goal(colors), target=target, weights=None)
+
+    def solve(self, solver: Solver, goal: Goal) -> Floats:
+        """On the calling thread."""
+        rough_steps = _STEPS if solver.press.spectral else _ROUGH_STEPS
+        tonals = solver.solve(goal, solver.rough.solve(goal, goal.anchor, rough_steps), _STEPS)
+        if self.space.apart.any():
+            tonals = solver.solve(goal.keeping_apart(self.space, tonals), tonals, _STEPS)
+        return self.space.without_dust(_without_idle_traces(solver, goal, tonals))
+
+    def _members_offset(self, goal: Goal) -> Floats:
+        """(k, n) by how much one member must aim off for the ensemble to hit. It does the work."""
+        start = self.space.confine(goal.anchor, goal.low, goal.high)
+        offset = self.press.rough.values_at_once(start)
+        share = 1 - smoothstep(goal.distances(offset) / _OFFSET_FADE - 1)
+        near = share > 0
+        offset[:, near] -= self.press.values_at_once(start[:, near])
+        return offset * share
+
+    def tabulate(self, goal: Goal, shape: tuple[int, ...], smoothing: Smoothing) -> Floats:
+        """For a goal whose colors are the nodes of a grid. The tonals run on past their bounds."""
+        offset = self._members_offset(goal)
+        greyness = np.exp(-((chroma_of(goal.target) / _GREY_CHROMA) ** 2))
+        assert goal.weights is not None
+        weights = goal.weights * (1 + _GREY_WEIGHT * greyness)
+        goal = replace(goal, target=goal.target + offset, weights=weights)
+        solver = self.table_solver.held(pull=smoothing.pull, price=_TABLE_PRICE)
+
+        guided = goal.anchor
+
+        def anchor_for(aims: Floats) -> Floats:
+            return aims + smoothing.loyalty * (guided - aims)
+
+        smooth = relax(solver, goal, guided, shape, smoothing.width, smoothing.rounds, anchor_for)
+        goal = replace(goal, anchor=smooth).keeping_apart(self.space, smooth)
+        return run_on(self.space, solver.solve_all(goal, smooth, _TABLE_STEPS), smooth)
