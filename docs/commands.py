@@ -8,7 +8,8 @@ from printer_char.cli.app import make_app
 print("""# Commands
 
 Generated from `--help`. Data goes to standard output, and everything else to standard error. An
-output file appears whole or not at all, and never replaces an input.
+output appears whole or not at all, and [replaces](bundle.md#what-an-output-may-replace) only what
+can be made again.
 
 | Exit status | Meaning |
 |---|---|
