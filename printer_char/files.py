@@ -5,7 +5,7 @@ import secrets
 import shutil
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -132,10 +132,3 @@ def atomic_folder(output: PathLike) -> Iterator[Path]:
 def write_text(output: PathLike, text: str) -> None:
     with atomic_output(output) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
-
-
-def check_output(output: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
-    check_writable(output)
-    for source in filter(None, inputs):
-        if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
-            raise InputError(f"{output} is also an input; give `output` another name")
