@@ -2,7 +2,7 @@
 
 import heapq
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Unpack
@@ -51,6 +51,24 @@ def _name(targets: ColorRows, row: int) -> str:
     labels = (texts[row] for texts in reversed(targets.labels.values()))
     label = next(filter(None, labels), "")
     return shown(label) if label else f"{targets.block.table.row_name} {targets.block.lines[row]}"
+
+
+def _separated(
+    answer: Callable[[Floats, Floats | None], Separation], targets: ColorRows
+) -> Separation:
+    """A color with no alpha gets the answer that it would in a list that has none."""
+    if targets.alpha is None or np.isnan(targets.alpha).all():
+        return answer(targets.values, None)
+    asked = ~np.isnan(targets.alpha)
+    found = answer(targets.values[asked], targets.alpha[asked])
+    if asked.all():
+        return found
+    others = vars(answer(targets.values[~asked], None))
+    order = np.argsort(np.argsort(~asked, kind="stable"))
+    arrays = {name: own for name, own in vars(found).items() if own is not None}
+    return replace(
+        found, **{n: np.concatenate([own, others[n]])[order] for n, own in arrays.items()}
+    )
 
 
 def _values(model: Model, found: Separation, tonals: Floats, names: Sequence[str]) -> list[Floats]:
@@ -131,7 +149,7 @@ def separate_list(
         )
         with open_table(output, spec, chosen.name) as writer:
             for targets in reader.blocks(spectral=spectral):
-                found = answer(targets.values, targets.alpha)
+                found = _separated(answer, targets)
                 tonals = (found.tonals / model.device.scale).clip(0, 1)
                 values = [*_values(model, found, tonals, names), *_errors(found, targets)]
                 writer.write(targets.labels, tonals, values)

@@ -227,12 +227,12 @@ class TargetReader:
             yield replace(rows, values=lab)
 
     def _alpha(self, block: Block) -> Floats | None:
-        """A color whose cell is empty is opaque."""
+        """NaN for a color whose cell is empty."""
         if not self.has_alpha:
             return None
         numbers = Numbers.read(block.table, {"alpha": block.table.layout.alpha}, [block])
         alpha = numbers.factors("alpha", numbers.stated_scale("alpha") or 1)[:, 0]
-        return np.nan_to_num(alpha, nan=1).clip(0, 1)
+        return alpha.clip(0, 1)
 
     def blocks(self, *, spectral: bool) -> Iterator[ColorRows]:
         """Spectra at the model's wavelengths if `spectral`, and otherwise absolute Lab."""

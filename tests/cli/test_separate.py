@@ -165,3 +165,20 @@ def test_a_color_past_the_tolerance_is_named_and_fails_the_run(bundle):
     grey, _ = table(run(*words, 60, stdin=listed))
     assert " ".join(list(grey)[5:]) == "XYZ_X XYZ_Y XYZ_Z UNCERTAINTY DE00"
     assert float(grey["XYZ_Y"]) == pytest.approx(28.12, abs=0.02)
+
+
+def test_a_spot_color_keeps_to_few_inks_and_no_small_dot(bundle):
+    model = bundle("CMYK")
+    color = run("predict", model, "--fields", "lab", stdin="3 60 40 15\n").stdout
+    (found,) = table(run("separate", model, "--max-inks", 2, "--min-dot", 20, stdin=color))
+    used = [float(found[ink]) for ink in "CMYK" if float(found[ink])]
+    assert len(used) == 2
+    assert min(used) >= 20
+
+
+def test_an_empty_alpha_cell_asks_for_no_alpha(bundle):
+    model = bundle("CMYKT")
+    rows = table(run("separate", model, stdin="L,a,b,ALPHA\n50,9,9,\n60,0,0,0.5\n70,0,9,\n"))
+    plain = table(run("separate", model, stdin="L,a,b\n50,9,9\n70,0,9\n"))
+    assert [row.pop("ALPHA_ERROR") == "" for row in rows] == [True, False, True]
+    assert rows[::2] == plain

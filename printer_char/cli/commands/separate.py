@@ -7,7 +7,7 @@ from typer import Exit, Option
 from printer_char.cli import options
 from printer_char.cli.console import note
 from printer_char.cli.reading_options import ReadingScale
-from printer_char.cli.separation_options import InkOptions
+from printer_char.cli.separation_options import InkOptions, SpotOptions
 
 Match = Annotated[str, Option(metavar="lab|spectrum", help="What to bring closest.")]
 Colors = Annotated[
@@ -42,6 +42,7 @@ def separate(
     reading_scale: ReadingScale = None,
     *,
     inks: InkOptions,
+    spots: SpotOptions,
     force: options.Force = False,
 ) -> None:
     """Find the tonals that print a list of colors, as a stream.
@@ -58,7 +59,7 @@ def separate(
     from printer_char.outputs import check_output
     from printer_char.streaming.separate import MISSED, separate_list
 
-    inking = inks.inking()
+    inking = inks.inking() | spots.inking()
     model = load_model(bundle)
     check_output(output, "separations", [bundle], force=True)  # The library checks the rest.
     done = separate_list(
