@@ -5,7 +5,6 @@ from pathlib import Path
 
 from printer_char.errors import InputError
 from printer_char.files import PathLike
-from printer_char.formats.format import read_whole
 from printer_char.formats.kinds import stored
 from printer_char.formats.kinds.embedded import is_profile
 from printer_char.formats.sources import open_stream
@@ -47,8 +46,7 @@ def load_reference(path: PathLike, *, condition: str | None = None) -> Reference
     if is_bundle(path):
         return reference_of(load_model(path), Path(path).name)
     if is_profile(_head(path)):
-        with open_stream(path) as (stream, source):
-            return profile_reference(Path(path), read_whole(stream, source))
+        return profile_reference(path)
     return reference_of(read_measurements(path, condition=condition))
 
 

@@ -98,7 +98,7 @@ def test_a_profile_names_its_inks_and_keeps_the_condition_of_its_measurements(tm
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda data: data[:12] + b"link" + data[16:], "device link"),
+        (lambda data: data[:12] + b"link" + data[16:], "is a link"),
         (lambda data: data[:16] + b"Lab " + data[20:], "not of inks or RGB"),
         (lambda data: data[:250], "cannot read"),
     ],
