@@ -6,6 +6,8 @@ from .calibration.curves import (
 )
 from .colorimetry.weights import Viewing as Viewing
 from .errors import InputError as InputError, TrainingError as TrainingError
+from .icc.link import write_link as write_link
+from .icc.lut import write_lut as write_lut
 from .icc.output_profile import write_icc as write_icc
 from .measurements.comparison import Comparison as Comparison, pair_by_recipe as pair_by_recipe
 from .measurements.mixtures import Mixture as Mixture
@@ -60,6 +62,7 @@ from .separation.separate import (
     Separator as Separator,
     separate as separate,
 )
+from .streaming.convert import convert_image as convert_image
 from .streaming.predict import predict_list as predict_list
 from .streaming.separate import separate_list as separate_list
 from .training.export import export_model as export_model

@@ -16,11 +16,14 @@ from printer_char.cli.commands import (
     audit,
     calibrate,
     chart,
+    convert,
     evaluate,
     export,
     icc,
     info,
     ingest,
+    link,
+    lut,
     predict,
     report,
     separate,
@@ -46,7 +49,7 @@ COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Learn and calibrate the printer": [train.train, update.update, calibrate.calibrate],
     "Judge a model or a print": [info.info, evaluate.evaluate, audit.audit, report.report],
     "From tonals to color": [predict.predict, export.export],
-    "From color to tonals": [separate.separate, icc.icc],
+    "From color to tonals": [separate.separate, icc.icc, link.link, lut.lut, convert.convert],
 }
 
 

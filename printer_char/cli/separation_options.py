@@ -47,8 +47,11 @@ AlphaWeight = Annotated[
     float | None,
     Option(
         metavar="N",
-        help="What an error of 1 in alpha counts, in L*; 40 by default. Less favors color.",
+        help="What an error of 1 in alpha counts, in L*: 40 for a list, 20 for pictures.",
     ),
+]
+Intent = Annotated[
+    str, Option(metavar="NAME", help="perceptual, relative, relative+bpc, saturation or absolute.")
 ]
 MaxInks = Annotated[int | None, Option(metavar="N", help="The most inks in one recipe.")]
 MinDot = Annotated[

@@ -43,7 +43,7 @@ class ProfileChannels:
 
     @cached_property
     def destination(self) -> Destination:
-        return Destination(self.separator.model, self.separator.inversion(with_alpha=False))
+        return Destination.of(self.separator)
 
     def check_count(self) -> None:
         if len(self.inks) > _MOST_CHANNELS:
@@ -82,4 +82,8 @@ class ProfileChannels:
         """For tonals (channels, *nodes) that run on past their bounds."""
         space = self.destination.inversion.space
         tonals = self._under_the_total(table.reshape(len(table), -1))[self.kept]
-        return grid.clipping_tag(tonals.T, space.low[self.kept], space.high[self.kept])
+        low = space.low[self.kept]
+        high = space.high[self.kept]
+        if self.space == "GRAY":  # There 0 is the solid.
+            return grid.clipping_tag(1 - tonals.T, 1 - high, 1 - low)
+        return grid.clipping_tag(tonals.T, low, high)

@@ -11,6 +11,7 @@ from printer_char.icc import tags
 
 _MARGIN = 1 / 8  # By which a table's values may run past 0 and 1.
 _PAST_BOUNDS = np.linspace(-_MARGIN, 1 + _MARGIN, 1281)  # With entries at 0 and at 1.
+_ROUNDING = 2e-5
 _OUTER_DENSITY = 0.45  # Of nodes beyond the colors that matter, against those among them.
 
 
@@ -43,7 +44,13 @@ class Grid:
     def clipping_tag(self, values: Floats, low: Floats, high: Floats) -> bytes:
         """For values (points, outputs) that run past their bounds (outputs,), which curves keep."""
         curves = _PAST_BOUNDS.clip(low[:, None], high[:, None])
+        # A value on a bound is put just past it, or rounding would leave a trace of ink.
+        values = values + _ROUNDING * (1.0 * (values >= high) - (values <= low))
         return self.tag((values + _MARGIN) / (1 + 2 * _MARGIN), curves)
+
+    @classmethod
+    def even(cls, axes: int, count: int) -> Self:
+        return cls(np.tile([0.0, 1.0], (axes, 1)), np.tile(np.linspace(0, 1, count), (axes, 1)))
 
     @classmethod
     def of_tonals(cls, lab_of: Callable[[Floats], Floats], backgrounds: Floats, count: int) -> Self:

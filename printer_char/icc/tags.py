@@ -90,6 +90,19 @@ def description(content: str, version: int) -> bytes:
     return _tag(b"desc", plain_count, plain, language_and_count, wide, no_macintosh_script)
 
 
+def profile_sequence(names: Sequence[str], version: int) -> bytes:
+    """The profiles that a link joins, each as a device of that name and of no known maker."""
+    no_signatures_or_attributes = bytes(20)
+    align = padded if version == 4 else bytes
+    entries = (
+        no_signatures_or_attributes
+        + align(description("", version))
+        + align(description(name, version))
+        for name in names
+    )
+    return _tag(b"pseq", struct.pack(">I", len(names)), *entries)
+
+
 def xyz(values: Floats) -> bytes:
     return _tag(b"XYZ ", fixed_point(values))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -15,9 +16,13 @@ from printer_char.separation.inversion import Inversion
 from printer_char.separation.press import blank_tonals
 from printer_char.separation.separate import Inking, Separator
 
+_PICTURES_ALPHA_WEIGHT = 20.0  # In a picture a color that washes out shows sooner than its alpha.
+
 
 def _under_d50(model: Model) -> Model:
     """The model with its colors for D50 and 2°, which is what ICC profiles and pictures are in."""
+    if model.profile.viewing == D50:
+        return model
     if model.wavelengths is None:
         raise InputError(f"this needs {D50}, and the model's Lab is for {model.profile.viewing}")
     ensemble = replace(model.ensemble, weights=tristimulus_weights(model.wavelengths, D50))
@@ -26,20 +31,23 @@ def _under_d50(model: Model) -> Model:
 
 def table_separator(model: Model, inking: Inking) -> Separator:
     """For a table that pictures go through."""
-    separator = Separator(model, **inking)
-    if separator.spot_rules:
+    if Separator(model, **inking).spot_rules:
         raise InputError("`max_inks` and `min_dot` would make pictures band; they are for lists")
-    return separator if model.profile.viewing == D50 else Separator(_under_d50(model), **inking)
+    if model.has_alpha and inking.get("alpha_weight") is None:
+        inking = inking | {"alpha_weight": _PICTURES_ALPHA_WEIGHT}
+    return Separator(_under_d50(model), **inking)
 
 
 @dataclass(frozen=True, eq=False)
 class Destination:
     model: Model
     inversion: Inversion
+    black: BlackPoint
 
-    @cached_property
-    def black(self) -> BlackPoint:
-        return BlackPoint.of(self.inversion)
+    @classmethod
+    def of(cls, separator: Separator, with_alpha: bool = False) -> Self:
+        inversion = separator.inversion(with_alpha)
+        return cls(separator.model, inversion, BlackPoint.of(inversion))
 
     @cached_property
     def excess(self) -> Excess:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from printer_char.arrays import Floats
+from printer_char.colorimetry import lcms
 from printer_char.errors import InputError
 from printer_char.rendering import colorimetric
 from printer_char.rendering.destination import Destination
@@ -52,6 +53,7 @@ def _clean_primaries(destination: Destination, source: RgbSpace) -> Pins | None:
 class Intent:
     # The colors (k, n) to print for a source's Lab (n, 3) and alpha: see `separation.matching`.
     aims: Callable[[Destination, RgbSpace, Floats, Floats | None], Floats]
+    number: int  # In an ICC header.
     smoothing: Smoothing
     pins: Callable[[Destination, RgbSpace], Pins | None] = lambda *_: None
     white_is_blank: bool = True
@@ -84,14 +86,20 @@ class Intent:
 
 
 INTENTS = {
-    "perceptual": Intent(perceptual, _GENTLE, black_is_darkest=True),
-    "relative": Intent(colorimetric.relative, _FAITHFUL),
-    "relative+bpc": Intent(colorimetric.compensated, _FAITHFUL, black_is_darkest=True),
-    "saturation": Intent(saturation, _GENTLE, _clean_primaries, black_is_darkest=True),
-    "absolute": Intent(colorimetric.absolute, _FAITHFUL, white_is_blank=False),
+    "perceptual": Intent(perceptual, lcms.PERCEPTUAL, _GENTLE, black_is_darkest=True),
+    "relative": Intent(colorimetric.relative, lcms.RELATIVE, _FAITHFUL),
+    "relative+bpc": Intent(
+        colorimetric.compensated, lcms.RELATIVE, _FAITHFUL, black_is_darkest=True
+    ),
+    "saturation": Intent(
+        saturation, lcms.SATURATION, _GENTLE, _clean_primaries, black_is_darkest=True
+    ),
+    "absolute": Intent(colorimetric.absolute, lcms.ABSOLUTE, _FAITHFUL, white_is_blank=False),
 }
 # A profile's colorimetric table serves with and without compensation, which is not ours to do.
-PROFILE_COLORIMETRIC = Intent(colorimetric.after_compensation, _FAITHFUL, _pure_tints)
+PROFILE_COLORIMETRIC = Intent(
+    colorimetric.after_compensation, lcms.RELATIVE, _FAITHFUL, _pure_tints
+)
 
 
 def intent_named(name: str) -> Intent:

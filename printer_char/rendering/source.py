@@ -30,9 +30,18 @@ class RgbSpace:
 
     @classmethod
     def of_profile(cls, profile: IccProfile) -> Self:
-        if profile.space != "RGB":
+        """A grey profile's curve is taken for each of sRGB's primaries."""
+        if profile.space not in ("RGB", "GRAY"):
             raise InputError(f"{profile.name} is a profile of {profile.space}; give one of RGB")
-        return cls(Path(profile.name).name, profile.to_lab, profile.from_lab)
+        name = Path(profile.name).name
+        if profile.space == "RGB":
+            return cls(name, profile.to_lab, profile.from_lab)
+
+        def to_lab(rgb: Floats) -> Floats:
+            as_srgb = SRGB.from_lab(profile.to_lab(rgb.reshape(-1, 1)) * [1, 0, 0])[:, 1]
+            return SRGB.to_lab(as_srgb.reshape(rgb.shape))
+
+        return cls(name, to_lab, SRGB.from_lab)
 
     def surface(self) -> Floats:
         """(n, 3) Lab on the faces of the cube."""

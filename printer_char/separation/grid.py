@@ -9,7 +9,7 @@ from scipy import ndimage
 from printer_char.arrays import Floats
 
 _NODES = (19, 17, 17)  # Along L*, a and b.
-_NODES_WITH_ALPHA = (13, 13, 13, 8)
+_NODES_WITH_ALPHA = (12, 11, 11, 10)
 _FINE_CHROMA = 40  # Nodes are closest within this distance of grey.
 _MOST_CHROMA = 135  # Adobe RGB stays within it.
 _BELOW_BLACK, _ABOVE_WHITE = 14, 5  # In L*.

@@ -61,6 +61,8 @@ def build_guide(
     """Blend the least and the most black as asked, then smooth the recipes as a whole."""
     press = press.rough
     samples = scattered_tonals(space, _SAMPLES).T
+    if press.voxel:
+        samples = press.voxel.fitted(samples)
     sampled_colors = press.values(samples)
     preferences = Preferences(inks, space.free, generation, sampled_colors[0].min())
     grid = ColorGrid.spanning(preferences.darkest, press.alpha_weight)

@@ -9,6 +9,7 @@ from printer_char.arrays import Floats
 from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
 from printer_char.model.ensemble import Ensemble, Response
 from printer_char.model.model import Model
+from printer_char.model.voxel import Voxel
 from printer_char.separation.matching import colors_of_shares
 
 _CALL_BYTES = 61_200  # For each unit of a layer. Shorter calls queue for the interpreter lock.
@@ -31,6 +32,7 @@ class Press:
 
     ensemble: Ensemble
     substrate: Floats  # (3,) its XYZ.
+    voxel: Voxel | None = None
     alpha_weight: float = 0  # What alpha's whole range counts in L*. With 0 it is not matched.
     spectral: bool = False  # Match the bands rather than their color.
     is_rough: bool = False
@@ -42,7 +44,7 @@ class Press:
         substrate = bands @ model.ensemble.weights
         if model.mixture and np.hypot(*xyz_to_lab(substrate, white)[1:]) > _MOST_WHITE_CHROMA:
             substrate = white * substrate[1] / white[1]  # No material is white.
-        return cls(model.ensemble, substrate)
+        return cls(model.ensemble, substrate, None if model.mixture else Voxel.of(model.ensemble))
 
     @property
     def rough(self) -> Self:
@@ -69,10 +71,13 @@ class Press:
         """(3, n) for absolute Lab (n, 3)."""
         return colors_of_shares(lab_to_xyz(lab, self.ensemble.white) / self.substrate)
 
+    def relative_lab_of(self, bands: Floats) -> Floats:
+        """(n, 3) Lab relative to the substrate."""
+        return np.asarray(xyz_to_lab(bands @ self.ensemble.weights, self.substrate))
+
     def relative_lab(self, tonals: Floats) -> Floats:
-        """(n, 3) Lab relative to the substrate, for tonals (n, channels), on several threads."""
-        xyz = self.ensemble.respond(tonals).bands @ self.ensemble.weights
-        return np.asarray(xyz_to_lab(xyz, self.substrate))
+        """The same for tonals (n, channels), on several threads."""
+        return self.relative_lab_of(self.ensemble.respond(tonals).bands)
 
     def with_alpha(self, values: Floats, alpha: Floats | None) -> Floats:
         if alpha is None or not self.alpha_weight:

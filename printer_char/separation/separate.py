@@ -23,6 +23,7 @@ from printer_char.separation.spot import SpotRules
 from printer_char.threads import one_blas_thread
 
 ALPHA_WEIGHT = 40.0  # An error of 0.025 in alpha counts as one of 1 in L*.
+_OPAQUE_FILLER = 0.04  # Without white to scatter light, colored materials are themselves clear.
 _LARGEST_VALUE = 1000  # Beyond any color or reflectance.
 
 
@@ -129,11 +130,13 @@ class Separator:
         self._inversions: dict[bool, Inversion] = {}
 
     def inversion(self, with_alpha: bool) -> Inversion:
-        """Without alpha the print is opaque: it takes no clear, unless that is fixed."""
+        """Without alpha the print is opaque: it has white in it, and no clear unless fixed."""
         if with_alpha and not self.model.has_alpha:
             raise InputError("the model was trained without an ALPHA column, so it has no alpha")
         if with_alpha not in self._inversions:
             press = replace(Press.of(self.model), alpha_weight=self._alpha_weight * with_alpha)
+            if press.voxel and not with_alpha:
+                press = replace(press, voxel=press.voxel.with_filler(_OPAQUE_FILLER))
             clear = np.equal(self.model.profile.channels, "clear") & (not with_alpha)
             space = self.space.without(clear)
             with one_blas_thread():

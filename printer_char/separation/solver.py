@@ -23,6 +23,7 @@ from printer_char.threads import thread_count
 
 _NUDGE = 4e-3  # For finite differences, well above single precision's noise.
 _FIRST_DAMPING = 10.0
+_OVERFILL_WEIGHT = 150
 _LEAD_GAIN = 4  # An ink that leads its rivals by a tenth may rise to four tenths.
 
 
@@ -114,6 +115,20 @@ class Solver:
             return values[0] + np.einsum("ikn,in->kn", slopes, tonals - base), slopes
         return self.press.values(tonals), slopes
 
+    def _errors(self, goal: Goal, tonals: Floats) -> tuple[Floats, Floats]:
+        """The weighted errors (k, n), and their slopes (m, k, n)."""
+        values, slopes = self._linearize(tonals)
+        error = goal.weigh(values - goal.target)
+        slopes = goal.weigh(slopes)
+        if self.press.voxel is None:
+            return error, slopes
+        # In an overfull voxel no slope leads back to more white, so overfilling counts as an error.
+        overfill, its_slopes = self.press.voxel.overfill(tonals)
+        return (
+            np.vstack([error, _OVERFILL_WEIGHT * overfill]),
+            np.concatenate([slopes, _OVERFILL_WEIGHT * its_slopes[:, None]], axis=1),
+        )
+
     def solve(self, goal: Goal, start: Floats, rounds: int) -> Floats:
         """The tonals (m, n) after at most that many steps, on the calling thread."""
         space = self.space
@@ -123,11 +138,9 @@ class Solver:
         rows: Ints = np.arange(tonals.shape[1])
         damping: Floats = np.full(len(rows), _FIRST_DAMPING)
         last = np.zeros_like(tonals)
-        before: Floats = np.zeros((len(tonals), *goal.target.shape))
+        before: Floats = np.zeros(1)
         for _ in range(rounds):
-            values, slopes = self._linearize(tonals)
-            error = goal.weigh(values - goal.target)
-            slopes = goal.weigh(slopes)
+            error, slopes = self._errors(goal, tonals)
             distance = np.sqrt((error**2).sum(axis=0) + self.hold.softness**2)
             # Gauss-Newton leaves out the model's curvature, which counts far from the gamut.
             length = (last**2).sum(axis=0) + 1e-12

@@ -1,0 +1,37 @@
+"""Tonals at even nodes of a source's red, green and blue, and of alpha."""
+
+import numpy as np
+
+from printer_char.arrays import Floats
+from printer_char.rendering.destination import Destination
+from printer_char.rendering.intents import Intent
+from printer_char.rendering.pins import pinned
+from printer_char.rendering.source import RgbSpace
+from printer_char.threads import one_blas_thread
+
+
+def alpha_axis(count: int) -> Floats:
+    """A single node is opaque."""
+    return np.linspace(1, 0, count)[::-1]
+
+
+def rgb_table(
+    destination: Destination, source: RgbSpace, intent: Intent, nodes: int, alpha_nodes: int = 1
+) -> Floats:
+    """(nodes, nodes, nodes, alpha_nodes, channels) on 0-1.
+
+    With several nodes of alpha, the destination must be one that matches alpha.
+    """
+    cube = (nodes,) * 3
+    lab = source.to_lab(np.indices(cube).reshape(3, -1).T / (nodes - 1))
+    alpha = np.tile(alpha_axis(alpha_nodes), len(lab)) if alpha_nodes > 1 else None
+    with one_blas_thread():
+        table = intent.table(
+            destination, source, lab.repeat(alpha_nodes, axis=0), (*cube, alpha_nodes), alpha
+        )
+    opaque = table[..., -1]
+    if alpha is None and (pins := intent.pins(destination, source)):
+        opaque = pinned(opaque, source.from_lab(pins.lab).T * (nodes - 1), pins)
+    table[..., -1] = intent.with_true_ends(destination, opaque, lab)
+    tonals = destination.inversion.space.confine(table.reshape(len(table), -1))
+    return np.asarray(tonals.T.reshape(*cube, alpha_nodes, -1))
