@@ -1,10 +1,11 @@
 """What is known of a fitted ensemble without a test set."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 
-from printer_char.arrays import Bools
+from printer_char.arrays import Bools, Ints
 from printer_char.measurements.patches import Device, Patches
 from printer_char.measurements.summary import repeatability
 from printer_char.model.accuracy import pair_up
@@ -68,18 +69,19 @@ def contradictions(patches: Patches, audit: Audit, rungs: list[Rung]) -> dict[st
 
 def misread_runs(patches: Patches, findings: Findings) -> Iterator[MisreadRun]:
     """The stretches that screening put right, and then any other suspects that lie side by side."""
-    ids = patches.ids
+
+    def run(fault: Literal["reversed", "slipped", "misread"], rows: Ints, shift: int) -> MisreadRun:
+        first, last = (patches.ids[row] for row in rows[[0, -1]])
+        return MisreadRun(fault=fault, first=first, last=last, patches=len(rows), shift=shift)
+
     unexplained = findings.misread.copy()
-    for fault, rows, owners in findings.stretches:
-        unexplained[rows] = False
-        shift = int(owners[0] - rows[0]) if fault == "slipped" else 0
-        first, last = ids[rows[0]], ids[rows[-1]]
-        yield MisreadRun(fault=fault, first=first, last=last, patches=len(rows), shift=shift)
+    for stretch in findings.stretches:
+        unexplained[stretch.rows] = False
+        yield run(stretch.fault, stretch.rows, stretch.shift)
     others = np.flatnonzero(unexplained)
     for rows in np.split(others, np.flatnonzero(np.diff(others) > _GAP_IN_A_RUN) + 1):
         if len(rows) >= _LEAST_RUN:
-            first, last = ids[rows[0]], ids[rows[-1]]
-            yield MisreadRun(fault="misread", first=first, last=last, patches=len(rows), shift=0)
+            yield run("misread", rows, 0)
 
 
 def tone_steps(device: Device, findings: Findings) -> Iterator[ToneStep]:

@@ -1,19 +1,20 @@
 """A model of the same printer stands in for the short fits, so nothing is trained here."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
+from printer_char.measurements.reading import read_measurements
 from printer_char.measurements.splits import assign_folds
 from printer_char.printer.profile import PrinterProfile
 from printer_char.training.assessment import misread_runs
 from printer_char.training.methods import METHODS
 from printer_char.training.screening.misreads import Opinion
-from printer_char.training.screening.rough import polynomial_lab
-from printer_char.training.screening.screen import at_a_glance, screen
+from printer_char.training.screening.screen import by_polynomial, screen
 from printer_char.training.screening.steps import find_steps
 from printer_char.training.targets import Targets
 from printer_char.training.train import train
@@ -29,7 +30,7 @@ def chart(simulated_patches):
 def screened(trained):
     def run(patches):
         targets = Targets.of(patches, assign_folds(patches))
-        glance = at_a_glance(targets, polynomial_lab(patches.tonals, patches.lab))
+        glance = by_polynomial(targets)
         return screen(targets, lambda *_: trained("CMYK").ensemble, glance)
 
     return run
@@ -37,7 +38,7 @@ def screened(trained):
 
 def test_a_clean_chart_takes_one_fit_and_loses_nothing(chart, trained):
     targets, fits = Targets.of(chart, assign_folds(chart)), []
-    glance = at_a_glance(targets, polynomial_lab(chart.tonals, chart.lab))
+    glance = by_polynomial(targets)
     findings = screen(targets, lambda *_: fits.append(1) or trained("CMYK").ensemble, glance)
     assert (len(fits), findings.suspects.any(), findings.steps) == (1, False, ())
 
@@ -69,6 +70,14 @@ def test_a_run_is_named_and_its_readings_go_to_their_own_patches(
     mended = findings.mend(Targets.of(spoiled, assign_folds(chart)))
     assert mended.used.sum() >= len(chart) - 2
     assert np.array_equal(mended.bands[mended.used], chart.spectra[mended.used])
+
+
+def test_a_long_slip_on_a_chart_in_regular_order_is_seen_whole():
+    fogra = read_measurements(Path(__file__).parents[2] / "examples" / "FOGRA39L.ti3")
+    rows = np.r_[np.arange(808), np.arange(809, 1617), 808]
+    targets = Targets.of(with_readings(fogra, rows), assign_folds(fogra))
+    (slip,) = by_polynomial(targets).stretches
+    assert (slip.rows[0], slip.rows[-1]) == pytest.approx((808, 1615), abs=3)
 
 
 def test_a_smudge_is_set_aside_and_named_as_a_run(chart, screened):

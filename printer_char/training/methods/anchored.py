@@ -25,8 +25,7 @@ from printer_char.training.detail import with_detail
 from printer_char.training.escalation import DECAY, Ladder, fewest_violations, lowest_error
 from printer_char.training.method import Fit, Job
 from printer_char.training.screening.findings import Findings, Step
-from printer_char.training.screening.rough import polynomial_lab
-from printer_char.training.screening.screen import at_a_glance, screen
+from printer_char.training.screening.screen import by_polynomial, screen
 from printer_char.training.targets import Targets
 
 _SCREENING_STEPS = 300  # Too few to learn a wrong reading well.
@@ -111,8 +110,7 @@ def _screen(trainer: Trainer, seed: int) -> Findings:
         return short.ensemble(short.run(start, short.first_weights, run))
 
     targets = trainer.targets.regrouped(settings.members)
-    rough_lab = polynomial_lab(targets.patches.tonals, targets.patches.lab)
-    return screen(targets, short_fit, at_a_glance(targets, rough_lab))
+    return screen(targets, short_fit, by_polynomial(targets))
 
 
 def _refined(

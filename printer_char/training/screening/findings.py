@@ -35,6 +35,11 @@ class Stretch(NamedTuple):
     rows: Ints
     owners: Ints  # The patches that their readings belong to.
 
+    @property
+    def shift(self) -> int:
+        """How many rows further on those lie, if it slipped."""
+        return int(self.owners[0] - self.rows[0]) if self.fault == "slipped" else 0
+
 
 @dataclass(frozen=True, eq=False)
 class Findings:

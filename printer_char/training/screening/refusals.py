@@ -1,16 +1,17 @@
 """Charts that cannot be right, or cannot be learned. Each refusal gives evidence and a cause."""
 
+import functools
 import itertools
 
 import numpy as np
 
-from printer_char.arrays import Floats, Ints
+from printer_char.arrays import Floats
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.summary import repeatability
-from printer_char.training.screening.rough import polynomial_lab
+from printer_char.training.screening.rough import polynomial_error
 from printer_char.training.targets import Targets
 
 _LEAST_VARIATION = 0.01  # Along any direction of tonal space, as a part of the most.
@@ -90,11 +91,7 @@ def check_range(patches: Patches) -> None:
 
 def check_order(patches: Patches) -> None:
     """On a chart in regular order, a fit could learn readings that have all slipped."""
-
-    def error(rows: Ints) -> float:
-        lab = patches.lab[rows]
-        return float(delta_e00(polynomial_lab(patches.tonals, lab), lab).mean())
-
+    error = functools.partial(polynomial_error, patches)
     rows = np.arange(len(patches))
     given = error(rows)
     if given < _ROUGH_DE00 or len(patches.device.channels) == 1:  # A ramp is as smooth backward.

@@ -4,8 +4,10 @@ import itertools
 
 import numpy as np
 
-from printer_char.arrays import Floats
+from printer_char.arrays import Floats, Ints
 from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
+from printer_char.colorimetry.difference import delta_e00
+from printer_char.measurements.patches import Patches
 
 _PATCHES_A_TERM = 8
 _ROUNDS = 8
@@ -37,6 +39,12 @@ def polynomial_lab(tonals: Floats, lab: Floats) -> Floats:
         terms += [centered[list(each)].prod(axis=0) for each in factors]
     design = np.transpose(terms)
     return design @ _robust_fit(design, lab, np.ones(len(lab)))
+
+
+def polynomial_error(patches: Patches, readings: Ints) -> float:
+    """Its mean dE00, if each patch has the reading in that row."""
+    lab = patches.lab[readings]
+    return float(delta_e00(polynomial_lab(patches.tonals, lab), lab).mean())
 
 
 def paper_and_solids(amounts: Floats, lab: Floats) -> Floats:

@@ -7,15 +7,16 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.model.ensemble import Ensemble
-from printer_char.training.screening.findings import Findings, Step
+from printer_char.training.screening.findings import Findings, Step, Stretch
 from printer_char.training.screening.misreads import Opinion
 from printer_char.training.screening.refusals import (
     check_agreement,
     check_one_printer,
     hopeless_error,
 )
+from printer_char.training.screening.rough import polynomial_error, polynomial_lab
 from printer_char.training.screening.steps import find_steps, learned
-from printer_char.training.screening.stretches import find_stretches
+from printer_char.training.screening.stretches import find_stretches, lengthened
 from printer_char.training.targets import Targets
 
 ShortFit = Callable[[Targets, Sequence[Step]], Ensemble]
@@ -49,6 +50,25 @@ def at_a_glance(targets: Targets, rough_lab: Floats) -> Findings:
     """The stretches that show even against a rough idea of each patch's color."""
     stretches = find_stretches(targets.patches.lab, rough_lab, _ROUGH_EVIDENCE)
     return Findings(np.zeros(len(rough_lab), bool), stretches)
+
+
+def by_polynomial(targets: Targets) -> Findings:
+    """The stretches that show against a polynomial, where no model of the printer is at hand.
+
+    On a chart in regular order it bends to a long slip, of which only pieces then show. So a piece
+    is made longer wherever that lets a polynomial fit better.
+    """
+    patches = targets.patches
+    glance = at_a_glance(targets, polynomial_lab(patches.tonals, patches.lab))
+
+    def error(stretches: tuple[Stretch, ...]) -> float:
+        return polynomial_error(patches, replace(glance, stretches=stretches).readings)
+
+    stretches = glance.stretches
+    for toward in (0, len(patches) - 1):
+        if longer := list(lengthened(stretches, toward)):
+            stretches = min([stretches, *longer], key=error)
+    return replace(glance, stretches=stretches)
 
 
 def screen(targets: Targets, fit: ShortFit, glance: Findings) -> Findings:

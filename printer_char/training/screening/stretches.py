@@ -1,6 +1,6 @@
 """Strips that were read backward, and stretches whose readings slipped along the sheet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ _LEAST_VOTES = 3
 _MOST_GUESSES = 60  # Of each kind.
 _MOST_VOTERS = 2000
 _LEAST_PATCHES = 4
+_LENGTHS = 24
 _NOISE = 0.5  # dE00 that says nothing.
 # A patch's evidence is the logarithm of how many times better its reading fits the other patch.
 _HOPELESS = 7  # Times the usual error. A worse fit is no more wrong.
@@ -76,3 +77,17 @@ def find_stretches(lab: Floats, expected: Floats, least_evidence: float) -> tupl
         fault, owners = guesses[guess]
         if len(rows[span]) >= _LEAST_PATCHES:
             found.append(Stretch(fault, rows[span], owners[span]))
+
+
+def lengthened(stretches: Sequence[Stretch], toward: int) -> Iterator[tuple[Stretch, ...]]:
+    """The stretches, with the longest usual slip going on for various ways toward a row."""
+    slips = [s for s in stretches if s.shift in _USUAL_SLIPS]
+    if not slips:
+        return
+    slip = max(slips, key=lambda slip: len(slip.rows))
+    first, last = slip.rows[[0, -1]]
+    last_end = toward - max(slip.shift, 0) if toward else -min(slip.shift, 0)
+    for end in np.linspace(last if toward else first, last_end, _LENGTHS).astype(int)[1:]:
+        rows = np.arange(min(first, end), max(last, end) + 1)
+        others = (s for s in stretches if not np.isin(s.rows, rows).any())
+        yield (*others, Stretch("slipped", rows, rows + slip.shift))
