@@ -8,6 +8,7 @@ from printer_char.measurements.splits import read_split
 from printer_char.measurements.writing import write_patches
 from printer_char.model.bundle import load_model
 from printer_char.training.engine import load_engine
+from printer_char.training.train import train as train_model
 from tests.cli.shell import COMMAND, run
 
 QUICK = """
@@ -22,6 +23,11 @@ training: {members: 3, steps: 300, rung_steps: 50}
 def chart(simulated_patches, tmp_path):
     write_patches(simulated_patches("CMYK"), tmp_path / "chart.txt")
     return tmp_path / "chart.txt"
+
+
+@pytest.fixture
+def short_audit(monkeypatch):
+    monkeypatch.setitem(train_model.__wrapped__.__kwdefaults__, "audit_samples", 10_000)
 
 
 def train(chart, direction="falls"):
@@ -41,6 +47,7 @@ def test_train_says_what_it_did_and_keeps_stored_results(chart):
     assert "--force" in train(chart).stderr
 
 
+@pytest.mark.usefixtures("short_audit")
 def test_a_false_relation_is_said_and_fails_the_audit(chart):
     assert "the patches that contradict “L* rises with black”" in train(chart, "rises").stderr
     assert run("audit", chart.with_name("press.h5"), "--samples", 1000).exit_code == 1
@@ -81,6 +88,7 @@ def test_a_bad_xla_flag_is_named(chart):
     assert "XLA_FLAGS=--no_such_flag=1; correct or unset" in result.stderr
 
 
+@pytest.mark.usefixtures("short_audit")
 def test_train_takes_the_folder_that_split_wrote(chart):
     folder, model = chart.with_name("split"), chart.with_name("press.h5")
     assert run("split", chart, "-o", folder, "--test", 30, "--folds", 3, "--seed", 7).exit_code == 0

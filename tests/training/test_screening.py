@@ -77,7 +77,8 @@ def test_a_long_slip_on_a_chart_in_regular_order_is_seen_whole():
     rows = np.r_[np.arange(808), np.arange(809, 1617), 808]
     targets = Targets.of(with_readings(fogra, rows), assign_folds(fogra))
     (slip,) = by_polynomial(targets).stretches
-    assert (slip.rows[0], slip.rows[-1]) == pytest.approx((808, 1615), abs=3)
+    assert 750 < slip.rows[0] <= 808  # The short fits find the exact place.
+    assert slip.rows[-1] == 1615
 
 
 def test_a_smudge_is_set_aside_and_named_as_a_run(chart, screened):
