@@ -34,9 +34,8 @@ class Excess:
         solver = inversion.table_solver.held(growth=_HOLD_GROWTH)
         tonals = solver.solve_all(goal.keeping_apart(inversion.space, recipes), recipes, _STEPS)
         excess = (colors - solver.press.values(tonals))[:3].reshape(3, *grid.shape)
-        if inversion.press.voxel and not inversion.press.alpha_weight:
-            excess = blurred(excess, _HOLLOWS_BLUR)
-        return cls(grid, excess)
+        is_hollow = inversion.press.voxel and not inversion.press.alpha_weight
+        return cls(grid, blurred(excess, _HOLLOWS_BLUR) if is_hollow else excess)
 
     def at(self, colors: Floats) -> Floats:
         """(3, n) for colors (k, n)."""

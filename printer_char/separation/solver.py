@@ -82,6 +82,14 @@ class Hold:
     growth: float = 0  # The pull grows by this times the squared distance, as far out of gamut.
     price: float = 0  # Of a full channel, at an aversion of 1.
     softness: float = 0.02  # Below this distance the cost is rounded off.
+    # More pull on a color whose L* is 50 or more. It fades in the shadows, where ink does so little
+    # that a firm pull would cost accuracy.
+    in_lights: float = 0
+
+    def pulls(self, goal: Goal, distances: Floats) -> Floats:
+        """(n,) for colors that are missed by those distances."""
+        light = (goal.target[0] / 50).clip(0, 1) ** 4
+        return np.asarray(self.pull + self.in_lights * light + self.growth * distances**2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +155,7 @@ class Solver:
             bend = (((slopes - before) * error).sum(axis=1) * last).sum(axis=0) / distance / length
             damping = np.maximum(bend, damping)
 
-            pull = self.hold.pull + self.hold.growth * distance**2
+            pull = self.hold.pulls(goal, distance)
             hessian = np.einsum("ikn,jkn->ijn", slopes, slopes)
             hessian[diagonal, diagonal] += distance * (pull + damping)
             preference = pull * (tonals - goal.anchor) + self.hold.price * goal.aversion

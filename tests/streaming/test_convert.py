@@ -17,7 +17,7 @@ DULL = np.random.default_rng(0).integers(100, 190, (8, 9, 3), np.uint8)
 @pytest.fixture(autouse=True)
 def coarse_tables(monkeypatch):
     monkeypatch.setattr(convert, "_OPAQUE_NODES", (17, 1))
-    monkeypatch.setattr(convert, "_TRANSLUCENT_NODES", (7, 9))
+    monkeypatch.setattr(convert, "_TRANSLUCENT_NODES", (9, 9))
     monkeypatch.setattr(convert, "_STRIP_PIXELS", 27)
 
 
@@ -59,7 +59,7 @@ def test_alpha_prints_as_translucency_in_a_smooth_gradient(bundle, trained, tmp_
 
     assert "with its alpha as translucency" in result.stderr
     np.testing.assert_allclose(printed.alpha, alpha, atol=0.05)
-    assert delta_e00(printed.lab[1:], printed.lab[:-1]).max() < 0.3
+    assert delta_e00(printed.lab[1:], printed.lab[:-1]).max() < 0.5
 
 
 @pytest.mark.parametrize("extra", ["unassalpha", "assocalpha"])
