@@ -36,9 +36,6 @@ def thread_count() -> int:
     return min(cores or 1, _MOST_THREADS)
 
 
-THREADS = thread_count()
-
-
 def worker_pool(count: int) -> ThreadPoolExecutor:
     """Threads that keep the cores busy, so that what they run need not use more."""
     return ThreadPoolExecutor(count, thread_name_prefix=_WORKER)

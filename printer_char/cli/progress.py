@@ -1,13 +1,12 @@
 """Training's progress on standard error: a bar on a terminal, and otherwise a line or two."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import rich.console
 import rich.progress
 
+from printer_char.cli.bar import progress_bar
 from printer_char.cli.console import note
 from printer_char.training.progress import Progress
 
@@ -44,12 +43,5 @@ class _Shown(Progress):
 @contextmanager
 def shown_progress(opening: str) -> Iterator[Progress]:
     """`opening` is said once training starts, so that a refusal stands alone."""
-    with rich.progress.Progress(
-        rich.progress.TextColumn("{task.description:10}"),
-        rich.progress.BarColumn(),
-        rich.progress.TimeElapsedColumn(),
-        console=rich.console.Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    ) as bar:
+    with progress_bar() as bar:
         yield _Shown(bar, opening)

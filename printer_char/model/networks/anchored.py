@@ -74,12 +74,19 @@ def _voxel(xp: Namespace, params: Params, tonals: Tensor) -> Tensor:
     return xp.concatenate([2 * shares, filler, xp.exp(-5 * filler), xp.exp(-25 * filler)], axis=1)
 
 
-def _steering(xp: Namespace, params: Params, tonals: Tensor) -> Tensor:
+def _opacity(xp: Namespace, params: Params, voxel: Tensor) -> Tensor:
+    """The logit of 1 - exp(-depth), where each material and the filler add optical depth."""
+    opacities = xp.exp(params["log_opacities"])
+    depth = xp.matmul(opacities, voxel[:, : opacities.shape[-1]])
+    return depth + xp.log(1.0001 - xp.exp(-depth))
+
+
+def _steering(xp: Namespace, params: Params, tonals: Tensor, voxel: Tensor | None) -> Tensor:
     # Printers change fastest where a channel is nearly empty or full; the exponentials say where.
     edges = [0.4 * xp.exp(-8 * tonals), 0.4 * xp.exp(8 * (tonals - 1))]
     hidden = dense(xp, params["input"], xp.concatenate([3 * tonals - 1.5, *edges], -2))
-    if "voxel_input" in params:  # Only the models of 3D printers have it.
-        hidden += xp.matmul(params["voxel_input"], _voxel(xp, params, tonals))
+    if voxel is not None:
+        hidden += xp.matmul(params["voxel_input"], voxel)
     hidden = _silu(xp, hidden)
     for layer in range(params["hidden"].shape[1]):
         hidden = _silu(xp, dense(xp, params["hidden"][:, layer], hidden))
@@ -90,7 +97,8 @@ def respond(xp: Namespace, params: Params, tonals: Tensor) -> tuple[Tensor, Tens
     channels = tonals.shape[-2]
     if "step_edges" in params:  # Only the models of printers whose tones jump have these.
         tonals = stepped(xp, params["step_edges"], params["step_shifts"], tonals)
-    steering = _steering(xp, params, tonals)
+    voxel = _voxel(xp, params, tonals) if "voxel_input" in params else None  # 3D printers have it.
+    steering = _steering(xp, params, tonals, voxel)
     spreading = steering[:, :channels]
     correction = steering[:, channels + 3 :]
     gain, contrast, logit = (steering[:, channels + row, None] for row in range(3))
@@ -113,5 +121,7 @@ def respond(xp: Namespace, params: Params, tonals: Tensor) -> tuple[Tensor, Tens
     log_bands *= exponent * (1 + 0.3 * contrast)
     log_bands += correction
     log_bands += 0.6 * gain
-    alpha = sigmoid(xp, 2 * logit + 4 * xp.matmul(params["primary_logits"], areas))
-    return xp.exp(log_bands), alpha[:, 0]
+    logit = 2 * logit + 4 * xp.matmul(params["primary_logits"], areas)
+    if voxel is not None:
+        logit += _opacity(xp, params, voxel)
+    return xp.exp(log_bands), sigmoid(xp, logit)[:, 0]

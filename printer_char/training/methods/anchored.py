@@ -31,6 +31,8 @@ from printer_char.training.targets import Targets
 _SCREENING_STEPS = 300  # Too few to learn a wrong reading well.
 _SCREENING_MEMBERS = 3  # At least.
 _FIRST_GROWTH = 1.0
+_FIRST_OPACITY = 0.2
+_FIRST_FILLER_OPACITY = 5.0  # White scatters far more than any colorant.
 _NARROWEST_STEP = 0.01
 _DECAY_CEILING = 10  # Times the first weight decay.
 _CURVE_WEIGHT = 0.01
@@ -139,6 +141,7 @@ class Anchored(Descent):
             "log_exponent": Rule(rate=2),
             "voxel_input": Rule(rate=0.5, decay=2, rotated=True),
             "amount_curves": Rule(rate=2),
+            "log_opacities": Rule(rate=3),
             "log_volumes": Rule(rate=0.2),
             "log_strengths": Rule(rate=2),
             "step_edges": Rule(rate=0),
@@ -191,6 +194,7 @@ class Anchored(Descent):
         return params | {
             "voxel_input": rng.normal(0, 0.7 / np.sqrt(inputs), (units, channels + 3)),
             "amount_curves": np.tile(growth, (channels, 1)),
+            "log_opacities": np.log([[*[_FIRST_OPACITY] * channels, _FIRST_FILLER_OPACITY]]),
             "log_volumes": np.zeros((channels, 1)),
         }
 
