@@ -20,12 +20,13 @@ _GAMUT_TOLERANCE, _GAMUT_RANGE = 1, 64  # In dE00.
 def _table(
     destination: Destination, intent: Intent, sources: list[RgbSpace], grid: Grid, black: float = 0
 ) -> Floats:
-    """It suits the first source, and keeps the others' pins too. The grid's black is at that L*."""
+    """It suits the first source, and keeps the others' inks clean. Its black is at that L*."""
     lab = with_black_at(grid.points().astype(float), black, 0)
     table = intent.table(destination, sources[0], lab, grid.shape)
     is_grey = ~grid.points()[:, 1:].any(axis=1).reshape(grid.shape)
     for source in sources[::-1]:
         if pins := intent.pins(destination, source):
+            pins = pins if source is sources[0] else pins.absences
             bent = pinned(table, grid.places(with_black_at(pins.lab, 0, black)), pins)
             table = np.where(is_grey, table, bent)
     return intent.with_true_ends(destination, table, lab)

@@ -53,14 +53,10 @@ class _Linking:
         if self.source.space == "RGB":
             return RgbSpace.of_profile(self.source)
 
-        def from_lab(lab: Floats) -> Floats:
-            paper_left = 1 - self.source.from_lab(lab)
-            return paper_left[:, :3] * paper_left[:, 3:]
-
         def to_lab(rgb: Floats) -> Floats:
             return self.lab(np.column_stack([1 - rgb, np.zeros(len(rgb))]))
 
-        return RgbSpace(self.source.name, to_lab, from_lab)
+        return RgbSpace(self.source.name, to_lab)
 
     def lab(self, values: Floats) -> Floats:
         """With the source's black at L* 0, if the intent makes that the printer's black."""

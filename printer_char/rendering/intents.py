@@ -18,20 +18,23 @@ from printer_char.separation.inversion import Smoothing
 from printer_char.separation.preferences import PROCESS_INKS
 
 _TINTS = np.linspace(0.03, 1, 60)
+_TINTS_BEND, _PRIMARIES_BEND = 1.0, 1.8
 _AT_WHITE, _AT_BLACK = 0.05, 0.05  # A node this near, in Lab, is that color.
 _CLEAN = 1e-3  # Past a bound, so that neither rounding nor interpolation leaves a trace of ink.
 _FAITHFUL = Smoothing(width=0.7, pull=20, rounds=2, loyalty=0.6)
 _GENTLE = Smoothing(width=1.0, pull=60, rounds=3)
 
 
-def _held(destination: Destination, lab: Floats, tonals: Floats, loose: Floats) -> Pins:
+def _held(
+    destination: Destination, lab: Floats, tonals: Floats, loose: Floats, width: float
+) -> Pins:
     """Pins for tonals (channels, n), but for the `loose` ones. Those at a bound may run past it."""
     space = destination.inversion.space
     empty = tonals <= space.low[:, None]
     full = tonals >= space.high[:, None]
     least = np.where(empty | (loose > 0), -np.inf, tonals + _CLEAN * full)
     most = np.where(full | (loose > 0), np.inf, tonals - _CLEAN * empty)
-    return Pins(lab, least, most)
+    return Pins(lab, least, most, width)
 
 
 def _pure_tints(destination: Destination, _: RgbSpace) -> Pins | None:
@@ -41,12 +44,22 @@ def _pure_tints(destination: Destination, _: RgbSpace) -> Pins | None:
         return None
     amounts = np.hstack([np.outer(np.equal(destination.inks, ink), _TINTS) for ink in inks])
     tonals = destination.tonals_of(amounts)
-    return _held(destination, destination.inversion.press.relative_lab(tonals.T), tonals, amounts)
+    return _held(
+        destination,
+        destination.inversion.press.relative_lab(tonals.T),
+        tonals,
+        amounts,
+        _TINTS_BEND,
+    )
 
 
 def _clean_primaries(destination: Destination, source: RgbSpace) -> Pins | None:
     lab, tonals = primaries(destination, source)
-    return _held(destination, lab, tonals, np.zeros_like(tonals)) if len(lab) else None
+    return (
+        _held(destination, lab, tonals, np.zeros_like(tonals), _PRIMARIES_BEND)
+        if len(lab)
+        else None
+    )
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ which therefore lands just on the gamut's surface. Colors beyond the source are 
 """
 
 import numpy as np
-from scipy import ndimage
 
 from printer_char.arrays import Floats
 from printer_char.rendering.destination import Destination
-from printer_char.rendering.source import RgbSpace, vivid_rgb
+from printer_char.rendering.source import RgbSpace, by_hue
 from printer_char.separation.matching import (
     chroma_of,
     colors_of_lab,
@@ -28,7 +27,6 @@ _KEPT = np.array([[0.3], [0.15], [0.15]])  # The k above. Detail is seen most in
 _REACH = np.array([[0.75], [1], [1]])  # A full push in L* would darken greens that can be printed.
 # Easing costs every vivid color a little chroma, which this gives back where the gamut has room.
 _CHROMA_GAIN, _FULL_GAIN_FROM = 0.04, 80
-_HUES, _HUE_BLUR = 120, 2
 _PUSH_ONSET = 2.5  # The push grows from nothing at grey this many times faster than chroma does.
 _GREYISH = 10  # The chroma within which colors are left alone.
 _YELLOW_DEGREES = 12
@@ -60,18 +58,10 @@ def _in_printers_range(
 
 def _push(destination: Destination, source: RgbSpace, colors: Floats) -> Floats:
     """(3, n): the d above."""
-    turns = np.arange(_HUES) / _HUES
-    ring = _in_printers_range(destination, source, source.to_lab(vivid_rgb(turns)), np.ones(_HUES))
-
-    def around(hues: Floats, known_hues: Floats, rows: Floats) -> Floats:
-        return np.array([np.interp(hues, known_hues, row, period=2 * np.pi) for row in rows])
-
-    even_hues = 2 * np.pi * turns
-    rows = around(
-        even_hues, hue_of(ring), np.vstack([destination.excess.at(ring), chroma_of(ring)])
-    )
-    rows = ndimage.gaussian_filter1d(rows, _HUE_BLUR, mode="wrap")
-    *excess, most_chroma = around(hue_of(colors), even_hues, rows)
+    lab = source.vivid_ring()
+    ring = _in_printers_range(destination, source, lab, np.ones(len(lab)))
+    rows = np.vstack([destination.excess.at(ring), chroma_of(ring)])
+    *excess, most_chroma = by_hue(hue_of(colors), hue_of(ring), rows)
     onset = np.tanh(_PUSH_ONSET * chroma_of(colors) / most_chroma) / np.tanh(_PUSH_ONSET)
     return np.asarray(_REACH * _KEPT / (1 - _KEPT) * onset * np.array(excess))
 

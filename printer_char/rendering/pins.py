@@ -7,14 +7,22 @@ from scipy import ndimage
 
 from printer_char.arrays import Floats
 
-_WIDTH = 1.0  # Of the bend, in nodes.
-_ROUNDS = 4
+_ROUNDS = 6
 
 
 class Pins(NamedTuple):
     lab: Floats  # (n, 3)
     least: Floats  # (channels, n) what each channel must reach there, or minus infinity.
     most: Floats  # (channels, n) what it may not pass, or infinity.
+    width: float  # Of the bend, in nodes.
+
+    @property
+    def absences(self) -> "Pins":
+        """Only those that keep an ink out."""
+        absent = np.isneginf(self.least)
+        return self._replace(
+            least=np.full_like(self.least, -np.inf), most=np.where(absent, self.most, np.inf)
+        )
 
 
 def pinned(table: Floats, places: Floats, pins: Pins) -> Floats:
@@ -24,7 +32,7 @@ def pinned(table: Floats, places: Floats, pins: Pins) -> Floats:
     def spread(values: Floats) -> Floats:
         sums = np.zeros(table.shape[1:])
         np.add.at(sums, nearest, values)
-        return np.asarray(ndimage.gaussian_filter(sums, _WIDTH))
+        return np.asarray(ndimage.gaussian_filter(sums, pins.width))
 
     def sample(field: Floats) -> Floats:
         return np.asarray(ndimage.map_coordinates(field, places, order=1, mode="nearest"))

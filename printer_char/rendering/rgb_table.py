@@ -3,6 +3,7 @@
 import numpy as np
 
 from printer_char.arrays import Floats
+from printer_char.neighbors import nearest
 from printer_char.rendering.destination import Destination
 from printer_char.rendering.intents import Intent
 from printer_char.rendering.pins import pinned
@@ -31,7 +32,8 @@ def rgb_table(
         )
     opaque = table[..., -1]
     if alpha is None and (pins := intent.pins(destination, source)):
-        opaque = pinned(opaque, source.from_lab(pins.lab).T * (nodes - 1), pins)
+        nearest_nodes = nearest(pins.lab, lab)[1][:, 0]
+        opaque = pinned(opaque, 1.0 * np.array(np.unravel_index(nearest_nodes, cube)), pins)
     table[..., -1] = intent.with_true_ends(destination, opaque, lab)
     tonals = destination.inversion.space.confine(table.reshape(len(table), -1))
     return np.asarray(tonals.T.reshape(*cube, alpha_nodes, -1))

@@ -1,7 +1,7 @@
 """The saturation intent: the source's most vivid colors print as the printer's, in clean inks.
 
 Cyan, magenta and yellow become the solids of those inks. Red, green and blue keep their hues, in
-the one or two inks that have them. Duller colors fade to the perceptual intent's.
+the one or two inks that have them. Duller colors are the perceptual intent's, made livelier.
 """
 
 import numpy as np
@@ -9,14 +9,15 @@ import numpy as np
 from printer_char.arrays import Floats
 from printer_char.rendering.destination import Destination
 from printer_char.rendering.perceptual import perceptual
-from printer_char.rendering.source import RgbSpace, vivid_rgb
-from printer_char.separation.matching import chroma_of, colors_of_lab, hue_of
+from printer_char.rendering.source import RgbSpace, by_hue, vivid_rgb
+from printer_char.separation.matching import chroma_of, colors_of_lab, hue_of, turned
 from printer_char.separation.preferences import PROCESS_INKS, smoothstep
 
 _LEAST_INK_CHROMA = 25  # Of an ink that counts as a color.
 _RING_STEPS = 20  # From one solid to its overprint with the next.
 _SAME_HUE = np.radians(12)  # A primary this near to a solid or an overprint becomes that.
-_FULLY_VIVID = 0.9  # The spread of R, G and B from which the clean inks alone decide.
+_ONSET = 1.3  # Above 1, the move levels off toward the most vivid colors and beyond them.
+_BOOST, _GREYISH = 0.12, 20  # More chroma for all colors but those near grey.
 _CORNERS = np.arange(6) / 6  # Red, yellow, green, cyan, blue and magenta, in turns.
 _INK_OF_CORNER = {1: "yellow", 3: "cyan", 5: "magenta"}
 
@@ -32,18 +33,19 @@ def _ring(destination: Destination) -> Floats:
     stops = []
     for ink, following in zip(order, np.roll(order, -1), strict=True):
         both = solids[ink] + solids[following]
-        stops += [solids[ink], both * (not space.apart[ink, following])]
+        stops += [solids[ink], solids[ink] if space.apart[ink, following] else both]
     legs = np.linspace(stops, np.roll(stops, -1, axis=0), _RING_STEPS, endpoint=False, axis=1)
     return np.asarray(legs.reshape(-1, len(solids)).T)
 
 
-def _vivid_amounts(destination: Destination, source: RgbSpace, turns: Floats) -> Floats:
-    """(channels, n) the amounts of ink for the source's most vivid colors at those turns."""
+def _vivid_amounts(destination: Destination, source: RgbSpace, hues: Floats) -> Floats:
+    """(channels, n) the amounts of ink for the source's most vivid colors of those hues."""
     ring = _ring(destination)
     steps = ring.shape[1]
     ring_hues = hue_of(destination.colors_of(destination.tonals_of(ring)))
     places = []
-    for corner, hue in enumerate(hue_of(colors_of_lab(source.to_lab(vivid_rgb(_CORNERS))))):
+    corner_hues = hue_of(colors_of_lab(source.to_lab(vivid_rgb(_CORNERS))))
+    for corner, hue in enumerate(corner_hues):
         misfit = np.abs(np.angle(np.exp(1j * (ring_hues - hue))))
         if ink := _INK_OF_CORNER.get(corner):
             misfit = np.abs(ring.T - np.equal(destination.inks, ink)).sum(axis=1)
@@ -51,7 +53,8 @@ def _vivid_amounts(destination: Destination, source: RgbSpace, turns: Floats) ->
             misfit[np.arange(steps) % _RING_STEPS > 0] = np.inf
         places.append(misfit.argmin())
     around = np.r_[places[0], places[0] + (np.diff([*places, places[0]]) % steps).cumsum()]
-    along = np.interp(turns, [*_CORNERS, 1], around)
+    from_red = (np.r_[corner_hues, hues] - corner_hues[0]) % (2 * np.pi)
+    along = np.interp(from_red[len(_CORNERS) :], [*from_red[: len(_CORNERS)], 2 * np.pi], around)
     return np.array([np.interp(along, np.arange(steps), ink, period=steps) for ink in ring])
 
 
@@ -67,17 +70,10 @@ def primaries(destination: Destination, source: RgbSpace) -> tuple[Floats, Float
     """The Lab (n, 3) of the source's six corners, and their clean tonals (channels, n)."""
     if not _has_ring(destination):
         return np.empty((0, 3)), np.empty((len(destination.inks), 0))
-    amounts = _vivid_amounts(destination, source, _CORNERS)
-    return source.to_lab(vivid_rgb(_CORNERS)), destination.tonals_of(amounts)
-
-
-def _turns(rgb: Floats) -> Floats:
-    """The inverse of `vivid_rgb`, for colors (n, 3) of any brightness and saturation."""
-    spread = np.maximum(np.ptp(rgb, axis=1), 1e-9)
-    top = rgb.argmax(axis=1)
-    rows = np.arange(len(rgb))
-    lean = (rgb[rows, (top + 1) % 3] - rgb[rows, (top + 2) % 3]) / spread
-    return np.asarray((2 * top + lean) / 6 % 1)
+    lab = source.to_lab(vivid_rgb(_CORNERS))
+    return lab, destination.tonals_of(
+        _vivid_amounts(destination, source, hue_of(colors_of_lab(lab)))
+    )
 
 
 def saturation(
@@ -86,12 +82,23 @@ def saturation(
     colors = perceptual(destination, source, lab, alpha)
     if not _has_ring(destination):
         return colors
-    rgb = source.from_lab(lab)
-    spread = np.ptp(rgb, axis=1)
-    # Each color is its hue's most vivid one, mixed with white and with black.
-    vivid = destination.tonals_of(_vivid_amounts(destination, source, _turns(rgb)))
-    tonals = spread * vivid + rgb.min(axis=1) * destination.white[:, None]
-    tonals += (1 - rgb.max(axis=1)) * destination.black.tonals[:, None]
-    clean = destination.inversion.press.rough.values(tonals)[:3]
-    colors[:3] += smoothstep(spread / _FULLY_VIVID) * (clean - colors[:3])
-    return colors
+    # What it takes to move each hue's most vivid color from its perceptual place to its clean inks.
+    ring = source.vivid_ring()
+    eased = perceptual(destination, source, ring, np.ones(len(ring)))
+    ring_colors = colors_of_lab(ring)
+    amounts = _vivid_amounts(destination, source, hue_of(ring_colors))
+    clean = destination.colors_of(destination.tonals_of(amounts))
+    moves = [
+        clean[0] - eased[0],
+        np.log(chroma_of(clean) / chroma_of(eased)).clip(0),
+        np.angle(np.exp(1j * (hue_of(clean) - hue_of(eased)))),
+        chroma_of(ring_colors),
+    ]
+    asked = colors_of_lab(lab)
+    lightening, gain, turn, most_chroma = by_hue(
+        hue_of(asked), hue_of(ring_colors), np.array(moves)
+    )
+    vividness = np.tanh((chroma_of(asked) / most_chroma) ** 2 * _ONSET) / np.tanh(_ONSET)
+    colors[0] += vividness * lightening
+    colors[1:3] *= np.exp(vividness * gain) * (1 + _BOOST * smoothstep(chroma_of(asked) / _GREYISH))
+    return turned(colors, vividness * turn)

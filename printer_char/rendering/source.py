@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 from printer_char.arrays import Floats
 from printer_char.colorimetry.adaptation import bradford
@@ -20,13 +21,13 @@ _ADOBE_TO_XYZ = np.array(
 ).T
 _ADOBE_GAMMA = 563 / 256
 _SURFACE_STEPS = 17
+_HUES, _HUE_BLUR = 120, 2
 
 
 @dataclass(frozen=True)
 class RgbSpace:
     name: str
     to_lab: Callable[[Floats], Floats]  # From (n, 3) on 0-1.
-    from_lab: Callable[[Floats], Floats]  # Clipped to 0-1.
 
     @classmethod
     def of_profile(cls, profile: IccProfile) -> Self:
@@ -35,13 +36,17 @@ class RgbSpace:
             raise InputError(f"{profile.name} is a profile of {profile.space}; give one of RGB")
         name = Path(profile.name).name
         if profile.space == "RGB":
-            return cls(name, profile.to_lab, profile.from_lab)
+            return cls(name, profile.to_lab)
 
         def to_lab(rgb: Floats) -> Floats:
-            as_srgb = SRGB.from_lab(profile.to_lab(rgb.reshape(-1, 1)) * [1, 0, 0])[:, 1]
+            as_srgb = lab_to_srgb(profile.to_lab(rgb.reshape(-1, 1)) * [1, 0, 0])[:, 1]
             return SRGB.to_lab(as_srgb.reshape(rgb.shape))
 
-        return cls(name, to_lab, SRGB.from_lab)
+        return cls(name, to_lab)
+
+    def vivid_ring(self) -> Floats:
+        """(n, 3) Lab of the most vivid colors, at even steps of a whole turn from red."""
+        return self.to_lab(vivid_rgb(np.arange(_HUES) / _HUES))
 
     def surface(self) -> Floats:
         """(n, 3) Lab on the faces of the cube."""
@@ -55,22 +60,26 @@ def vivid_rgb(turns: Floats) -> Floats:
     return np.asarray((np.abs(sixths - 3) - 1).clip(0, 1))
 
 
-def _adobe_matrix() -> Floats:
-    return np.asarray(_ADOBE_TO_XYZ @ bradford(_ADOBE_TO_XYZ.sum(axis=0), PCS_WHITE))
+def by_hue(hues: Floats, ring_hues: Floats, rows: Floats) -> Floats:
+    """(rows, n) at those hues, smoothly, of values (rows, ring) that belong to a ring's colors."""
+
+    def around(wanted: Floats, known: Floats, values: Floats) -> Floats:
+        return np.array([np.interp(wanted, known, row, period=2 * np.pi) for row in values])
+
+    even = np.linspace(0, 2 * np.pi, _HUES, endpoint=False)
+    smooth = ndimage.gaussian_filter1d(around(even, ring_hues, rows), _HUE_BLUR, mode="wrap")
+    return around(hues, even, smooth)
 
 
 def _adobe_to_lab(rgb: Floats) -> Floats:
-    return np.asarray(xyz_to_lab(rgb**_ADOBE_GAMMA @ _adobe_matrix(), PCS_WHITE))
+    to_xyz = _ADOBE_TO_XYZ @ bradford(_ADOBE_TO_XYZ.sum(axis=0), PCS_WHITE)
+    return np.asarray(xyz_to_lab(rgb**_ADOBE_GAMMA @ to_xyz, PCS_WHITE))
 
 
-def _adobe_from_lab(lab: Floats) -> Floats:
-    linear = lab_to_xyz(lab, PCS_WHITE) @ np.linalg.inv(_adobe_matrix())
-    return np.asarray(linear.clip(0, 1) ** (1 / _ADOBE_GAMMA))
+def lab_to_srgb(lab: Floats) -> Floats:
+    """(n, 3), clipped to 0-1."""
+    return xyz_to_srgb(lab_to_xyz(lab, PCS_WHITE), PCS_WHITE)
 
 
-ADOBE_RGB = RgbSpace("Adobe RGB", _adobe_to_lab, _adobe_from_lab)
-SRGB = RgbSpace(
-    "sRGB",
-    lambda rgb: xyz_to_lab(srgb_to_xyz(rgb, PCS_WHITE), PCS_WHITE),
-    lambda lab: xyz_to_srgb(lab_to_xyz(lab, PCS_WHITE), PCS_WHITE),
-)
+ADOBE_RGB = RgbSpace("Adobe RGB", _adobe_to_lab)
+SRGB = RgbSpace("sRGB", lambda rgb: xyz_to_lab(srgb_to_xyz(rgb, PCS_WHITE), PCS_WHITE))

@@ -79,6 +79,10 @@ class Press:
         """The same for tonals (n, channels), on several threads."""
         return self.relative_lab_of(self.ensemble.respond(tonals).bands)
 
+    def absolute_lab(self, relative: Floats) -> Floats:
+        """(n, 3) for Lab relative to the substrate."""
+        return np.asarray(xyz_to_lab(lab_to_xyz(relative, self.substrate), self.ensemble.white))
+
     def with_alpha(self, values: Floats, alpha: Floats | None) -> Floats:
         if alpha is None or not self.alpha_weight:
             return values

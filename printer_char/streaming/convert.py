@@ -18,7 +18,7 @@ from printer_char.outputs import check_output
 from printer_char.rendering.destination import Destination, table_separator
 from printer_char.rendering.intents import intent_named
 from printer_char.rendering.rgb_table import rgb_table
-from printer_char.rendering.source import SRGB, RgbSpace
+from printer_char.rendering.source import SRGB, RgbSpace, lab_to_srgb
 from printer_char.separation.limits import InkLimit
 from printer_char.separation.separate import Inking
 from printer_char.streaming.ink_tiff import SOFTWARE, write_ink_tiff
@@ -73,7 +73,7 @@ def _proof_table(destination: Destination, tonals: Floats, with_alpha: bool) -> 
     """The print at each node, as sRGB whose white is the substrate, and its alpha."""
     press = destination.inversion.press
     response = press.ensemble.respond(tonals.reshape(-1, tonals.shape[-1]))
-    srgb = SRGB.from_lab(press.relative_lab_of(response.bands))
+    srgb = lab_to_srgb(press.relative_lab_of(response.bands))
     colors = np.column_stack([srgb, response.alpha]) if with_alpha else srgb
     return colors.reshape(*tonals.shape[:-1], -1)
 

@@ -18,4 +18,3 @@ def test_adobe_rgb_agrees_with_colour_science():
     d50 = colour.XYZ_to_xy(PCS_WHITE)
     xyz = colour.RGB_to_XYZ(RGB, "Adobe RGB (1998)", d50, "Bradford", apply_cctf_decoding=True)
     np.testing.assert_allclose(ADOBE_RGB.to_lab(RGB), colour.XYZ_to_Lab(xyz, d50), atol=0.02)
-    np.testing.assert_allclose(ADOBE_RGB.from_lab(ADOBE_RGB.to_lab(RGB)), RGB, atol=1e-9)

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from scipy.interpolate import interpn
 
-from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
 from printer_char.icc.lut import write_lut
@@ -25,8 +24,8 @@ def test_interpolating_the_table_gives_what_separate_does(trained, tmp_path):
         np.testing.assert_allclose(file["materials"][()].sum(axis=-1), 1, atol=1e-5)
         assert (file["tonals"][-1, -1, -1, -1] == 0).all()
 
-    shares = lab_to_xyz(SRGB.to_lab(points[:, :3]), Press.of(model).substrate)
-    direct = separate(model, xyz_to_lab(shares, model.ensemble.white), alpha=points[:, 3])
+    lab = Press.of(model).absolute_lab(SRGB.to_lab(points[:, :3]))
+    direct = separate(model, lab, alpha=points[:, 3])
     in_gamut = (direct.de00 < 0.1) & (np.abs(direct.alpha - points[:, 3]) < 0.01)
     printed = model.predict(tonals[in_gamut])
     assert in_gamut.sum() > 50

@@ -164,6 +164,14 @@ def test_saturation_prints_the_primaries_in_clean_inks(profile):
     assert overprints.max(axis=1).min() > 99.7
 
 
+@pytest.mark.parametrize("intent", [lcms.PERCEPTUAL, lcms.SATURATION])
+def test_ramps_from_black_through_a_primary_to_white_only_grow_lighter(profile, intent):
+    for corner in 255 * np.r_[np.eye(3), 1 - np.eye(3)]:
+        ramp = np.r_[np.linspace(0 * corner, corner, 33), np.linspace(corner, [255] * 3, 33)]
+        lightness = printed(profile, ramp, intent)[:, 0]
+        assert (np.maximum.accumulate(lightness) - lightness).max() < 1
+
+
 def test_a_tint_comes_back_without_other_inks(profile):
     path = profile("cmyk")[1]
     tints = np.concatenate([np.eye(4)[:3] * tone for tone in (20, 45, 70)])
