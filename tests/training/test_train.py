@@ -10,7 +10,9 @@ from printer_char.measurements.splits import split_patches
 from printer_char.model.accuracy import compare, evaluate
 from printer_char.printer.profile import Relation, TrainingSettings
 from printer_char.printer.profile_file import load_profile
+from printer_char.training.method import Job
 from printer_char.training.methods import METHODS
+from printer_char.training.targets import Targets
 from printer_char.training.train import train
 from tests.training.faults import printed_as, with_readings
 
@@ -170,6 +172,18 @@ def test_a_mixture_trains_as_it_is_and_is_kept_to(simulated_patches, quick_train
         model.predict([50, 50, 50, 0])
     with pytest.raises(InputError, match="those of patch 1 sum to 0 %"):
         train(simulated_patches("CMYK"), profile=replace(model.profile, mixture=model.mixture))
+
+
+def test_a_material_that_fills_the_rest_is_mixed_in_by_what_the_channels_leave(simulated_patches):
+    tonals = Mixture(exact=False).draw(np.random.default_rng(0), (300, 4), faces=True)
+    chart = printed_as(replace(simulated_patches("CMYK"), tonals=tonals), tonals)
+    method, targets = METHODS["rpdl"], Targets.of(chart, np.zeros(300), Mixture(exact=False))
+    settings = method.settings(Job(targets, (), TrainingSettings(), 0, "auto", 1, None))
+    first = method.first_params(tonals, chart.spectra, settings, np.random.default_rng(0))
+    ensemble = targets.ensemble(method.network, {name: [one] for name, one in first.items()})
+    filler, black, half = ensemble.respond(np.outer([0, 1, 0.5], [0, 0, 0, 1])).bands
+    assert filler[10:].min() > 0.5 > 0.1 > black.max()
+    np.testing.assert_allclose(half**-0.5, (filler**-0.5 + black**-0.5) / 2, rtol=1e-3)
 
 
 def test_a_split_brings_its_folds_and_its_test_set(simulated_patches):

@@ -106,7 +106,10 @@ def respond(xp: Namespace, params: Params, tonals: Tensor) -> tuple[Tensor, Tens
     curved = tone_curves(xp, params["curves"], tonals)
     coverage = curved + 0.5 * curved * (1 - curved) * xp.tanh(0.6 * spreading)
     exponent = xp.exp(params["log_exponent"])
-    if "log_strengths" in params:  # An exact mixture, whose only primaries are its materials.
+    if "log_strengths" in params:  # A mixture, whose only primaries are its materials.
+        if params["log_strengths"].shape[1] > channels:  # The last fills what the channels leave.
+            rest = xp.maximum(1 - xp.sum(tonals, axis=-2, keepdims=True), 0.0)
+            coverage = xp.concatenate([coverage, rest + 0 * gain], axis=1)  # For each member.
         areas = xp.exp(params["log_strengths"]) * (coverage + 1e-6)
         areas = areas / xp.sum(areas, axis=1, keepdims=True)
         exponent = -exponent  # Blended in depth, they mix as Kubelka and Munk's K/S, nearly 1/R.

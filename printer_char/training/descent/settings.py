@@ -29,7 +29,7 @@ class Settings:
     hidden_units: int = 0
     members: int = MEMBERS
     has_filler: bool = False
-    sums_to_whole: bool = False
+    materials: int = 0  # Of a mixture, with any that fills what the channels leave.
 
     def overridden(self, overrides: TrainingSettings) -> Self:
         given = {name: value for name, value in asdict(overrides).items() if value is not None}

@@ -72,8 +72,9 @@ def _primaries(tonals: Floats, bands: Floats) -> Params:
     return params | {"log_primaries": 2 * np.log(fitted.clip(low, high)).T}
 
 
-def _materials(tonals: Floats, bands: Floats) -> Params:
-    """The pure materials of an exact mixture, by Beer's law, with most weight on purest patches."""
+def _materials(tonals: Floats, bands: Floats, count: int) -> Params:
+    """A mixture's pure materials, by Beer's law, with most weight on the purest patches."""
+    tonals = np.c_[tonals, (1 - tonals.sum(axis=1)).clip(0)][:, :count]
     shares = tonals / tonals.sum(axis=1, keepdims=True)
     purity = shares.max(axis=1, keepdims=True) ** 8
     logs = np.log(bands.clip(_DARKEST))
@@ -153,9 +154,12 @@ class Anchored(Descent):
         """More channels get more units, and more recipes get more steps and less weight decay."""
         recipes = job.targets.patches.recipe_count
         channels = job.targets.channels
-        exact = bool(job.targets.mixture and job.targets.mixture.exact)
+        mixture = job.targets.mixture
+        materials = 0
+        if mixture and (mixture.exact or mixture.total == 1):
+            materials = channels if mixture.exact else channels + 1
         # Without overprints to learn, a mixture's network has more to do, and needs more freedom.
-        most_decay = 0.06 if exact else 0.3
+        most_decay = 0.06 if materials else 0.3
         return Settings(
             steps=round(min(max(40 * (recipes * channels) ** 0.5, 2000), 6000)),
             rung_steps=100,
@@ -166,7 +170,7 @@ class Anchored(Descent):
             weight_decay=min(most_decay, 0.12 * (150 / recipes) ** 0.7),
             hidden_units=8 * min(max(channels, 4), 6),
             has_filler=job.has_filler,
-            sums_to_whole=exact,
+            materials=materials,
         ).overridden(job.overrides)
 
     def first_params(
@@ -177,7 +181,10 @@ class Anchored(Descent):
         inputs = 3 * channels
         # Members that start at different frequencies disagree where the chart says nothing.
         frequency = np.exp(rng.uniform(-0.6, 0.6))
-        params = (_materials if settings.sums_to_whole else _primaries)(tonals, bands)
+        if settings.materials:
+            params = _materials(tonals, bands, settings.materials)
+        else:
+            params = _primaries(tonals, bands)
         primaries = params["log_primaries"].shape[1]
         params |= {
             "input": rng.normal(0, 0.7 * frequency / np.sqrt(inputs), (units, inputs + 1)),
