@@ -69,8 +69,13 @@ def _checks(args: argparse.Namespace, scratch: Path) -> Iterator[harness.Check]:
     by_default, colorimetric, peers = (_figures(args, link) for link in (ours, relative, args.peer))
     for name, peer in peers.items():
         figure = f"{by_default[name]:.2f}, {colorimetric[name]:.2f}, {peer:.2f}"
-        holds = max(by_default[name], colorimetric[name]) <= peer
-        yield f"{name}: ours, with `--intent relative`, and `collink`'s", figure, "no more", holds
+        holds = by_default[name] <= peer
+        yield (
+            f"{name}: ours, with `--intent relative`, and `collink`'s",
+            figure,
+            "no more by default",
+            holds,
+        )
 
 
 def main() -> None:

@@ -8,9 +8,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import imagecodecs
+import numpy as np
+
 import printer_char
 from examples.simulator import SimulatedPrinter
-from printer_char.printer import resolving as profile_choice
+from printer_char.icc import link, output_profile
+from printer_char.printer import resolving
+from printer_char.streaming import convert
 from tests.cli.shell import run
 
 ROOT = Path(__file__).parent.parent
@@ -27,20 +32,22 @@ def follow(line):
     if program == "python":
         subprocess.run([sys.executable, *words], check=True)
         return
+    words += ["--nodes", "5"] * (words[0] == "lut")
     piped = subprocess.check_output(source, shell=True) if source else None
     result = run(*words, stdin=piped)
     assert result.exit_code == 0, f"{line}\n{result.stderr}"
 
 
-def test_what_the_docs_show_runs(tmp_path, monkeypatch, bundle, simulated_patches):
+def test_what_the_docs_show_runs(tmp_path, monkeypatch):
     quick = printer_char.TrainingSettings(members=3, steps=600, rung_steps=50)
-    shipped = profile_choice.load_profile
-    monkeypatch.setattr(
-        profile_choice, "load_profile", lambda n: replace(shipped(n), training=quick)
-    )
+    shipped = resolving.load_profile
+    monkeypatch.setattr(resolving, "load_profile", lambda n: replace(shipped(n), training=quick))
+    monkeypatch.setattr(output_profile, "_USUAL", output_profile._SMALL)
+    monkeypatch.setattr(link, "_NODES", {"CMYK": 5})
+    monkeypatch.setattr(convert, "_TRANSLUCENT_NODES", (5, 3))
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
-    bundle("CMYKT").rename("resin.h5")
+    imagecodecs.imwrite("texture.png", np.arange(240, dtype=np.uint8).reshape(6, 10, 4))
     printer = SimulatedPrinter("CMYK")
     for name in ("spots.csv", "spots.txt", "small.ti3", "IT8.7-4.txt"):
         printer.measure(printer.random_chart(250 if "IT8" in name else 60), Path(name))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from printer_char.arrays import Floats
-from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
+from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.srgb import srgb_to_xyz
 from printer_char.colorimetry.weights import D50, Viewing, white_point
 from printer_char.errors import InputError
@@ -20,6 +20,7 @@ from printer_char.measurements.sheets import declarations, scales
 from printer_char.measurements.sheets.decoding import Given, Numbers, decode, groups_in
 from printer_char.measurements.sheets.sheet import Sheet
 from printer_char.model.model import Model
+from printer_char.separation.press import Press
 
 # Each way to give a color, the best first: where a layout has it, and its columns for a message.
 COLORS = {
@@ -94,14 +95,6 @@ def _best_colors(table: Table, layout: Layout, model: Model) -> str:
     if "spectrum" in offered and not _is_plainly_for(table, model.profile.viewing):
         return "spectrum"
     return offered[0]
-
-
-def _substrate_xyz(model: Model) -> Floats:
-    """A printer that mixes shares of a whole has no substrate, so its lightest patch stands in."""
-    tonals = np.full(len(model.device.channels), float(model.device.additive))
-    if model.mixture and model.mixture.exact:
-        tonals = model.patches.tonals[model.patches.lab[:, 0].argmax()]
-    return lab_to_xyz(model.predict(tonals, scale=1).lab[0], white_point(model.profile.viewing))
 
 
 def _hex_values(block: Block, column: int) -> Floats:
@@ -220,7 +213,7 @@ class TargetReader:
             stated = self._given.scale or listed.table.stated_scale(self._columns)
             blocks = (rows for rows in read_fractions(listed, list(self._columns), stated, 255))
         white = white_point(self._model.profile.viewing)
-        substrate = _substrate_xyz(self._model)
+        substrate = Press.of(self._model).substrate
         for rows in blocks:
             self._say_once("reading sRGB, whose white is the substrate")
             lab = xyz_to_lab(srgb_to_xyz(rows.values, white) * substrate / white, white)
