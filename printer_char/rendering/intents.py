@@ -18,6 +18,7 @@ from printer_char.separation.inversion import Smoothing
 from printer_char.separation.preferences import PROCESS_INKS
 
 _TINTS = np.linspace(0.03, 1, 60)
+_YELLOW_TINTS = np.linspace(0.15, 0.75, 7)
 _TINTS_BEND, _PRIMARIES_BEND = 1.0, 1.8
 _AT_WHITE, _AT_BLACK = 0.05, 0.05  # A node this near, in Lab, is that color.
 _CLEAN = 1e-3  # Past a bound, so that neither rounding nor interpolation leaves a trace of ink.
@@ -54,12 +55,15 @@ def _pure_tints(destination: Destination, _: RgbSpace) -> Pins | None:
 
 
 def _clean_primaries(destination: Destination, source: RgbSpace) -> Pins | None:
+    """The source's corners print in their clean inks, and tints of its yellow in yellow alone."""
     lab, tonals = primaries(destination, source)
-    return (
-        _held(destination, lab, tonals, np.zeros_like(tonals), _PRIMARIES_BEND)
-        if len(lab)
-        else None
-    )
+    if not len(lab):
+        return None
+    tints = source.to_lab(1 - np.outer(_YELLOW_TINTS, [0, 0, 1]))
+    yellow = np.outer(np.equal(destination.inks, "yellow"), _YELLOW_TINTS)
+    tonals = np.hstack([tonals, destination.tonals_of(yellow)])
+    loose = np.hstack([np.zeros((len(yellow), len(lab))), yellow])
+    return _held(destination, np.vstack([lab, tints]), tonals, loose, _PRIMARIES_BEND)
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from printer_char.separation.preferences import PROCESS_INKS, smoothstep
 _LEAST_INK_CHROMA = 25  # Of an ink that counts as a color.
 _RING_STEPS = 20  # From one solid to its overprint with the next.
 _SAME_HUE = np.radians(12)  # A primary this near to a solid or an overprint becomes that.
-_ONSET = 1.3  # Above 1, the move levels off toward the most vivid colors and beyond them.
-_BOOST, _GREYISH = 0.12, 20  # More chroma for all colors but those near grey.
+_ONSET = 1.0  # The higher, the sooner the move levels off toward the most vivid colors.
+_BOOST, _GREYISH = 0.12, 20  # More chroma for the colors between grey and vivid.
 _CORNERS = np.arange(6) / 6  # Red, yellow, green, cyan, blue and magenta, in turns.
 _INK_OF_CORNER = {1: "yellow", 3: "cyan", 5: "magenta"}
 
@@ -100,5 +100,6 @@ def saturation(
     )
     vividness = np.tanh((chroma_of(asked) / most_chroma) ** 2 * _ONSET) / np.tanh(_ONSET)
     colors[0] += vividness * lightening
-    colors[1:3] *= np.exp(vividness * gain) * (1 + _BOOST * smoothstep(chroma_of(asked) / _GREYISH))
+    boost = _BOOST * smoothstep(chroma_of(asked) / _GREYISH) * (1 - vividness).clip(0)
+    colors[1:3] *= np.exp(vividness * gain + boost)
     return turned(colors, vividness * turn)

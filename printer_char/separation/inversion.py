@@ -19,7 +19,7 @@ _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing 
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
 _INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.08)
-_MATERIAL_HOLD = Hold(pull=2.0, growth=1.5, price=1.0, softness=0.2, in_lights=28)
+_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
 _GREY_CHROMA, _GREY_WEIGHT = 5, 3  # A table's greys count this much more than other nodes.
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
 _TRACE = 0.006
