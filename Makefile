@@ -15,7 +15,7 @@ demo: $(VENV)/installed
 	printer-char report demo/press.h5 -o demo/qa.html
 
 test: lint peers
-	pytest
+	pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed-for-tests
 	ruff check .

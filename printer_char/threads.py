@@ -21,7 +21,8 @@ class computed_once(Generic[Result]):
     """`functools.cached_property` without the lock that, in Python 3.11, all instances share."""
 
     def __init__(self, compute: Callable[[Any], Result]) -> None:
-        self._compute, self.__doc__ = compute, compute.__doc__
+        self._compute = compute
+        self.__doc__ = compute.__doc__
 
     def __get__(self, instance: Any, owner: type | None = None) -> Result:
         if instance is None:

@@ -239,7 +239,8 @@ class StoredTable:
         return float(scale.item())
 
     def _column(self, name: str, width: int = 1) -> Any:
-        dataset, rows = self._dataset(name), len(self._tonals)
+        dataset = self._dataset(name)
+        rows = len(self._tonals)
         if dataset.shape[:1] != (rows,) or dataset.size != rows * width:
             raise self._fault(f"{name} has the shape {dataset.shape}, but tonals has {rows} rows")
         return dataset

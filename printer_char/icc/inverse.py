@@ -14,7 +14,8 @@ from printer_char.rendering.source import ADOBE_RGB, SRGB, RgbSpace
 from printer_char.separation.samples import surface_tonals
 
 _SURFACE_SAMPLES = 8000
-_GAMUT_TOLERANCE, _GAMUT_RANGE = 1, 64  # In dE00.
+_GAMUT_TOLERANCE = 1  # In dE00: a color missed by less is in gamut.
+_GAMUT_RANGE = 64  # The largest miss that the gamut tag tells apart.
 
 
 def _table(

@@ -81,7 +81,8 @@ def find_mixture(device: Device, tonals: Floats) -> Mixture | None:
     Sums that only stay under a total are a mixture if it is 100 % and blends come up to it.
     Any other such total, and any that the chart declares, is an ink limit.
     """
-    sums, slack = tonals.sum(axis=1), _slack(tonals)
+    sums = tonals.sum(axis=1)
+    slack = _slack(tonals)
     blends = (tonals > 0).sum(axis=1) > 1
     if device.additive or not blends.any():
         return None

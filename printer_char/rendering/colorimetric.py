@@ -17,7 +17,8 @@ from printer_char.separation.matching import (
 from printer_char.separation.preferences import smoothstep
 
 _MOST_TURN = np.radians(20)
-_COMPENSATED_BLUE, _BLUE_DEGREES = BLUE + np.radians(11), 30
+_COMPENSATED_BLUE = BLUE + np.radians(11)
+_BLUE_DEGREES = 30
 _TURN_OF_OTHER_HUES = 0.4
 _CLEARLY_OUT = 1  # In chroma. The gamut's edge is not known more closely here.
 _TURN_COMPLETE_BY = 10

@@ -19,8 +19,9 @@ from printer_char.separation.preferences import PROCESS_INKS
 
 _TINTS = np.linspace(0.03, 1, 60)
 _YELLOW_TINTS = np.linspace(0.15, 0.75, 7)
-_TINTS_BEND, _PRIMARIES_BEND = 1.0, 1.8
-_AT_WHITE, _AT_BLACK = 0.05, 0.05  # A node this near, in Lab, is that color.
+_TINTS_BEND = 1.0  # In nodes. Narrow, since the colors beside a tint must stay accurate.
+_PRIMARIES_BEND = 1.8
+_SAME_COLOR = 0.05  # A node this near, in Lab, is white or black.
 _CLEAN = 1e-3  # Past a bound, so that neither rounding nor interpolation leaves a trace of ink.
 _FAITHFUL = Smoothing(width=0.7, pull=20, rounds=2, loyalty=0.6)
 _GENTLE = Smoothing(width=1.0, pull=60, rounds=3)
@@ -96,9 +97,9 @@ class Intent:
             white = destination.white
             past = _CLEAN * (not destination.inversion.space.exact)
             blank = white + past * (1.0 * (white == 1) - (white == 0))
-            tonals[:, np.abs(lab - [100, 0, 0]).max(axis=1) < _AT_WHITE] = blank[:, None]
+            tonals[:, np.abs(lab - [100, 0, 0]).max(axis=1) < _SAME_COLOR] = blank[:, None]
         if self.black_is_darkest:
-            tonals[:, np.abs(lab).max(axis=1) < _AT_BLACK] = destination.black.tonals[:, None]
+            tonals[:, np.abs(lab).max(axis=1) < _SAME_COLOR] = destination.black.tonals[:, None]
         return tonals.reshape(table.shape)
 
 

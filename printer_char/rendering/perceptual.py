@@ -26,11 +26,13 @@ from printer_char.separation.preferences import smoothstep
 _KEPT = np.array([[0.3], [0.15], [0.15]])  # The k above. Detail is seen most in L*.
 _REACH = np.array([[0.75], [1], [1]])  # A full push in L* would darken greens that can be printed.
 # Easing costs every vivid color a little chroma, which this gives back where the gamut has room.
-_CHROMA_GAIN, _FULL_GAIN_FROM = 0.04, 80
+_CHROMA_GAIN = 0.04
+_FULL_GAIN_FROM = 80  # In chroma.
 _PUSH_ONSET = 2.5  # The push grows from nothing at grey this many times faster than chroma does.
 _GREYISH = 10  # The chroma within which colors are left alone.
 _YELLOW_DEGREES = 12
-_LEAST_YELLOW_LIGHTNESS, _YELLOW_FADE = 60, 30  # Olives are darker, and take other inks anyway.
+_LEAST_YELLOW_LIGHTNESS = 60  # Olives are darker, and take other inks anyway.
+_YELLOW_FADE = 30  # The turn is complete this far above that L*, and at this chroma.
 
 
 def _in_printers_range(

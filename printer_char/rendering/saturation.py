@@ -17,7 +17,8 @@ _LEAST_INK_CHROMA = 25  # Of an ink that counts as a color.
 _RING_STEPS = 20  # From one solid to its overprint with the next.
 _SAME_HUE = np.radians(12)  # A primary this near to a solid or an overprint becomes that.
 _ONSET = 1.0  # The higher, the sooner the move levels off toward the most vivid colors.
-_BOOST, _GREYISH = 0.12, 20  # More chroma for the colors between grey and vivid.
+_BOOST = 0.12  # More chroma for the colors between grey and vivid.
+_GREYISH = 20  # The chroma below which that fades.
 _CORNERS = np.arange(6) / 6  # Red, yellow, green, cyan, blue and magenta, in turns.
 _INK_OF_CORNER = {1: "yellow", 3: "cyan", 5: "magenta"}
 

@@ -21,7 +21,8 @@ _ADOBE_TO_XYZ = np.array(
 ).T
 _ADOBE_GAMMA = 563 / 256
 _SURFACE_STEPS = 17
-_HUES, _HUE_BLUR = 120, 2
+_HUES = 120
+_HUE_BLUR = 2  # In those steps; it rounds off the cube's corners.
 
 
 @dataclass(frozen=True)

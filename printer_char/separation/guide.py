@@ -19,11 +19,15 @@ from printer_char.separation.solver import Goal, Hold, Solver
 from printer_char.separation.space import InkSpace
 
 _SAMPLES = 3000  # Recipes, of which each node starts from the one nearest in color.
-_EXTREME_HOLD, _EXTREME_STEPS = Hold(pull=1.0, price=4.0), 6  # For the least and the most black.
-_SMOOTHING, _ROUNDS = 0.8, 8
-# What a full channel costs, in units of color: away from the neighbors' recipes, away from the
-# black generation, of an ink to avoid, and of an ink beside one that it may not mix with.
-_NEIGHBOR_PULL, _GENERATED_PULL, _PRICE, _CLASH_PRICE = 20.0, 10.0, 2.0, 20.0
+_EXTREME_HOLD = Hold(pull=1.0, price=4.0)  # For the least and the most black.
+_EXTREME_STEPS = 6
+_SMOOTHING = 0.8  # In nodes.
+_ROUNDS = 8
+# What a full channel costs, in units of color:
+_NEIGHBOR_PULL = 20.0  # Away from the neighbors' recipes.
+_GENERATED_PULL = 10.0  # Away from the black generation's.
+_PRICE = 2.0  # Of an ink to avoid.
+_CLASH_PRICE = 20.0  # Of an ink beside one that it may not mix with.
 
 
 @dataclass(frozen=True, eq=False)

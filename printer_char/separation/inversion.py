@@ -14,17 +14,20 @@ from printer_char.separation.relaxation import relax, run_on
 from printer_char.separation.solver import Goal, Hold, Solver
 from printer_char.separation.space import InkSpace
 
-_ROUGH_STEPS, _STEPS = 1, 16
+_ROUGH_STEPS = 1  # With one member, before the ensemble takes over.
+_STEPS = 16  # At most; three is usual.
 _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing to decide.
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
 _INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.08)
 _MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
-_GREY_CHROMA, _GREY_WEIGHT = 5, 3  # A table's greys count this much more than other nodes.
+_GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
+_GREY_CHROMA = 5
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
-_TRACE = 0.006
-_TABLE_PRICE = 3.0
-_TABLE_SETTLED, _TABLE_STEPS = 4e-3, 2
+_TRACE = 0.006  # Of a channel: too little to show in a gradient.
+_TABLE_PRICE = 3.0  # A table is pulled harder, so the most black must be too.
+_TABLE_SETTLED = 4e-3  # Well under the error of interpolating.
+_TABLE_STEPS = 2
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from printer_char.threads import thread_count
 
 _NUDGE = 4e-3  # For finite differences, well above single precision's noise.
 _FIRST_DAMPING = 10.0
-_OVERFILL_WEIGHT = 150
+_OVERFILL_WEIGHT = 150  # A hundredth too much counts as 1.5 in L*.
 _LEAD_GAIN = 4  # An ink that leads its rivals by a tenth may rise to four tenths.
 
 

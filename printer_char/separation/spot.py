@@ -11,7 +11,8 @@ import numpy as np
 from printer_char.arrays import Bools, Floats
 from printer_char.separation.solver import Goal, Solver
 
-_TRIAL_STEPS, _STEPS = 5, 12
+_TRIAL_STEPS = 5  # To rank each set of inks.
+_STEPS = 12
 _FINALISTS = 3  # Of the sets of inks that one member ranks best, to be tried by the ensemble.
 _PREFERENCE = 0.2  # What a full channel's departure from the usual recipe costs, between equals.
 

@@ -23,7 +23,7 @@ from printer_char.separation.limits import InkLimit
 from printer_char.separation.separate import Inking
 from printer_char.streaming.ink_tiff import SOFTWARE, write_ink_tiff
 from printer_char.streaming.interpolation import PixelTable
-from printer_char.streaming.pictures import ORIENTATION, Picture, read_picture
+from printer_char.streaming.pictures import ORIENTATION, Raster, read_picture
 from printer_char.threads import in_parallel
 
 _OPAQUE_NODES = (33, 1)  # Along each of red, green and blue, and along alpha.
@@ -42,7 +42,7 @@ class Converted:
     ink_limit: InkLimit
 
 
-def _source(picture: Picture, image: PathLike, given: PathLike | None) -> RgbSpace:
+def _source(picture: Raster, image: PathLike, given: PathLike | None) -> RgbSpace:
     if given:
         return RgbSpace.of_profile(IccProfile.read(given))
     if picture.profile:
@@ -52,7 +52,7 @@ def _source(picture: Picture, image: PathLike, given: PathLike | None) -> RgbSpa
     return SRGB
 
 
-def _samples(picture: Picture, rows: slice, with_alpha: bool) -> list[NDArray[Any]]:
+def _samples(picture: Raster, rows: slice, with_alpha: bool) -> list[NDArray[Any]]:
     """An array for each axis of the table. With none for alpha, the substrate shows through."""
     color = picture.color[rows].reshape(-1, 3).T
     if picture.alpha is None:
@@ -78,7 +78,7 @@ def _proof_table(destination: Destination, tonals: Floats, with_alpha: bool) -> 
     return colors.reshape(*tonals.shape[:-1], -1)
 
 
-def _save_proof(path: Path, pixels: NDArray[np.uint8], picture: Picture) -> None:
+def _save_proof(path: Path, pixels: NDArray[np.uint8], picture: Raster) -> None:
     from PIL import Image, PngImagePlugin
 
     texts = PngImagePlugin.PngInfo()

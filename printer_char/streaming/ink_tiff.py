@@ -6,7 +6,7 @@ from pathlib import Path
 from printer_char.formats.labels import printable
 from printer_char.model.model import Model
 from printer_char.separation.preferences import PROCESS_INKS
-from printer_char.streaming.pictures import ORIENTATION, Picture
+from printer_char.streaming.pictures import ORIENTATION, Raster
 
 SOFTWARE = "printer-char"
 
@@ -19,7 +19,7 @@ def _photometric(model: Model) -> str:
 
 
 def write_ink_tiff(
-    path: Path, model: Model, picture: Picture, strips: Iterator[bytes], strip_rows: int
+    path: Path, model: Model, picture: Raster, strips: Iterator[bytes], strip_rows: int
 ) -> None:
     """It has the picture's size, resolution and orientation. The strips are in native order."""
     import tifffile

@@ -20,7 +20,7 @@ _MOST_SAMPLES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Raster:
     color: NDArray[Any]  # (height, width, 3) of 8 or 16 bits. A grey picture has three alike.
     alpha: NDArray[Any] | None  # (height, width); None if all of it is opaque.
     premultiplied: bool
@@ -41,7 +41,7 @@ def _split(pixels: NDArray[Any], colors: int, has_alpha: bool) -> tuple[Any, Any
     return color, None if is_opaque else pixels[..., colors]
 
 
-def _read_png(path: Path) -> Picture:
+def _read_png(path: Path) -> Raster:
     """Pillow reads the header. It would cut 16 bits down to 8, so libpng reads the pixels."""
     from imagecodecs import png_decode
     from PIL import Image, PngImagePlugin
@@ -55,7 +55,7 @@ def _read_png(path: Path) -> Picture:
     samples = pixels.shape[2]
     color, alpha = _split(pixels, 3 if samples > 2 else 1, has_alpha=samples in (2, 4))
     orientation = exif.get(ORIENTATION, 1)
-    return Picture(color, alpha, False, info.get("icc_profile"), info.get("dpi"), orientation)
+    return Raster(color, alpha, False, info.get("icc_profile"), info.get("dpi"), orientation)
 
 
 def _check_tiff(page: Any, path: Path) -> None:
@@ -74,7 +74,7 @@ def _check_tiff(page: Any, path: Path) -> None:
         raise InputError(f"{path} is not a flat picture of 8 or 16 bits; save it as one")
 
 
-def _read_tiff(path: Path) -> Picture:
+def _read_tiff(path: Path) -> Raster:
     from tifffile import EXTRASAMPLE, PHOTOMETRIC, RESUNIT, TiffFile
 
     with TiffFile(path) as tiff:
@@ -94,7 +94,7 @@ def _read_tiff(path: Path) -> Picture:
         has_alpha = extra != EXTRASAMPLE.UNSPECIFIED and pixels.shape[2] > colors
         color, alpha = _split(pixels, colors, has_alpha)
         has_dpi = "XResolution" in page.tags and page.resolutionunit != RESUNIT.NONE
-        return Picture(
+        return Raster(
             color,
             alpha,
             premultiplied=extra == EXTRASAMPLE.ASSOCALPHA,
@@ -104,14 +104,14 @@ def _read_tiff(path: Path) -> Picture:
         )
 
 
-_READERS: dict[bytes, Callable[[Path], Picture]] = {
+_READERS: dict[bytes, Callable[[Path], Raster]] = {
     b"\x89P": _read_png,
     b"II": _read_tiff,
     b"MM": _read_tiff,
 }
 
 
-def read_picture(source: PathLike) -> Picture:
+def read_picture(source: PathLike) -> Raster:
     path = Path(source)
     try:
         with path.open("rb") as file:

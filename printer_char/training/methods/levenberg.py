@@ -51,7 +51,7 @@ def mean_squared_error(params: Params, readings: list[Readings]) -> float:
     return sum(float(np.vdot(error, error)) for error in errors) / _count(readings)
 
 
-class _Block(NamedTuple):
+class RowBlock(NamedTuple):
     """One group's part of JᵀJ. `a` is the hidden layer, and `s` its slope along each weight."""
 
     outputs: slice
@@ -66,7 +66,7 @@ class _Block(NamedTuple):
 class NormalEquations:
     """JᵀJ and Jᵀe, where e is the errors."""
 
-    blocks: list[_Block]
+    blocks: list[RowBlock]
     gradient: Params
 
     @classmethod
@@ -84,7 +84,7 @@ class NormalEquations:
             slopes = (rates[:, None] * inputs).reshape(params["hidden"].size, tonals.shape[1])
             spread = matrix[:, :-1].repeat(len(inputs), axis=1)
             products = slopes @ slopes.T, slopes @ hidden.T, hidden @ hidden.T
-            blocks.append(_Block(outputs, spread, spread.T @ spread, *products))
+            blocks.append(RowBlock(outputs, spread, spread.T @ spread, *products))
         return cls(blocks, gradient)
 
     def _eliminate(self, ridge: float) -> tuple[Floats, list[Floats]]:
