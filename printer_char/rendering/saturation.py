@@ -6,7 +6,7 @@ the one or two inks that have them. Duller colors are the perceptual intent's, m
 
 import numpy as np
 
-from printer_char.arrays import Floats
+from printer_char.arrays import Floats, Ints
 from printer_char.rendering.destination import Destination
 from printer_char.rendering.perceptual import perceptual
 from printer_char.rendering.source import RgbSpace, by_hue, vivid_rgb
@@ -23,20 +23,30 @@ _CORNERS = np.arange(6) / 6  # Red, yellow, green, cyan, blue and magenta, in tu
 _INK_OF_CORNER = {1: "yellow", 3: "cyan", 5: "magenta"}
 
 
+def _colored_inks(destination: Destination) -> Ints:
+    """The channels of the strong colored inks, in the order of their hues."""
+    colors = destination.colors_of(destination.tonals_of(np.eye(len(destination.inks))))
+    strong = [not ink.startswith(("light", "medium")) for ink in destination.inks]
+    usable = destination.inversion.space.free & strong
+    colored = np.flatnonzero(usable & (chroma_of(colors) > _LEAST_INK_CHROMA))
+    return colored[np.argsort(hue_of(colors)[colored])]
+
+
+def _has_ring(destination: Destination) -> bool:
+    """Whether it has cyan, magenta and yellow, and each colored ink may mix with the next."""
+    order = _colored_inks(destination)
+    inks = {destination.inks[channel] for channel in order}
+    apart = destination.inversion.space.apart[order, np.roll(order, -1)]
+    return inks >= set(PROCESS_INKS[:3]) and not apart.any()
+
+
 def _ring(destination: Destination) -> Floats:
     """(channels, n) amounts of ink: from each solid by way of their overprint to the next."""
-    space = destination.inversion.space
-    solids = np.eye(len(destination.inks))
-    colors = destination.colors_of(destination.tonals_of(solids))
-    strong = [not ink.startswith(("light", "medium")) for ink in destination.inks]
-    colored = np.flatnonzero(space.free & strong & (chroma_of(colors) > _LEAST_INK_CHROMA))
-    order = colored[np.argsort(hue_of(colors)[colored])]
-    stops = []
-    for ink, following in zip(order, np.roll(order, -1), strict=True):
-        both = solids[ink] + solids[following]
-        stops += [solids[ink], solids[ink] if space.apart[ink, following] else both]
+    solids = np.eye(len(destination.inks))[_colored_inks(destination)]
+    overprints = solids + np.roll(solids, -1, axis=0)
+    stops = np.stack([solids, overprints], axis=1).reshape(-1, solids.shape[1])
     legs = np.linspace(stops, np.roll(stops, -1, axis=0), _RING_STEPS, endpoint=False, axis=1)
-    return np.asarray(legs.reshape(-1, len(solids)).T)
+    return np.asarray(legs.reshape(-1, solids.shape[1]).T)
 
 
 def _vivid_amounts(destination: Destination, source: RgbSpace, hues: Floats) -> Floats:
@@ -57,14 +67,6 @@ def _vivid_amounts(destination: Destination, source: RgbSpace, hues: Floats) -> 
     from_red = (np.r_[corner_hues, hues] - corner_hues[0]) % (2 * np.pi)
     along = np.interp(from_red[len(_CORNERS) :], [*from_red[: len(_CORNERS)], 2 * np.pi], around)
     return np.array([np.interp(along, np.arange(steps), ink, period=steps) for ink in ring])
-
-
-def _has_ring(destination: Destination) -> bool:
-    if not destination.has(*PROCESS_INKS[:3]):
-        return False
-    solids = 1.0 * np.equal.outer(destination.inks, PROCESS_INKS[:3])
-    chroma = chroma_of(destination.colors_of(destination.tonals_of(solids)))
-    return bool(chroma.min() > _LEAST_INK_CHROMA)
 
 
 def primaries(destination: Destination, source: RgbSpace) -> tuple[Floats, Floats]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import h5py
 import numpy as np
 import pytest
@@ -44,6 +46,14 @@ def test_a_printer_without_alpha_has_one_opaque_node(bundle, tmp_path):
     assert tonals.shape == (9, 9, 9, 1, 4)
     assert 199 < tonals.sum(axis=-1).max() <= 200
     assert tonals[-1, -1, 0, 0].tolist() == [0, 0, 100, 0]
+
+
+def test_a_table_keeps_apart_the_inks_that_the_chart_did(trained, tmp_path):
+    patches = trained("CMYK").patches
+    model = replace(trained("CMYK"), patches=patches.take(patches.tonals[:, :2].min(axis=1) < 0.1))
+    write_lut(model, tmp_path / "table.h5", nodes=7, intent="saturation")
+    with h5py.File(tmp_path / "table.h5") as file:
+        assert file["tonals"][..., :2].min(axis=-1).max() == 0
 
 
 @pytest.mark.parametrize(
