@@ -167,7 +167,7 @@ def others(_: Path) -> Iterator[harness.Check]:
         job(f"`ingest`, {size}", ["ingest", path], lambda p=path: api.read_measurements(p))
         job(
             f"`split`, {size}",
-            ["split", path, "-o", "parts"],
+            ["split", path, "-o", "parts", "--force"],
             lambda p=patches: api.split_patches(p),
         )
         job(
@@ -184,6 +184,12 @@ def others(_: Path) -> Iterator[harness.Check]:
         words = ["separate", bundle, "lab.txt"]
         job(f"`separate`, a list of {count:,}", words, lambda lab=lab: api.separate(model, lab))
     job("`icc`, CMYK", ["icc", bundle, "-o", "a.icc"], lambda: api.write_icc(model, "a.icc"))
+    job(
+        "`link`, CMYK",
+        ["link", "a.icc", bundle, "-o", "b.icc"],
+        lambda: api.write_link("a.icc", model, "b.icc"),
+    )
+    job("`lut`, CMYK", ["lut", bundle, "-o", "lut.h5"], lambda: api.write_lut(model, "lut.h5"))
     seven = job("`icc`, CMYKOGV", ["icc", bundle_of("CMYKOGV", 1000), "-o", "a.icc"])
     words = ["report", bundle, "-o", "a.html"]
     report = job("`report`", words, lambda: api.write_report(api.qa_report(model), "a.html"))
