@@ -14,8 +14,10 @@ demo: $(VENV)/installed
 	printer-char predict demo/press.h5 examples/tonals.csv
 	printer-char report demo/press.h5 -o demo/qa.html
 
+# Doctests run apart, because the tests import colour-science, which changes how NumPy prints.
 test: lint peers
-	pytest --numprocesses 2 --dist loadfile
+	pytest --quiet --doctest-modules printer_char --ignore printer_char/__main__.py
+	pytest
 
 lint: $(VENV)/installed-for-tests
 	ruff check .

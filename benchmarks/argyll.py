@@ -20,14 +20,14 @@ def run(*words: object, stdin: str = "") -> str:
 
 def colprof(patches: Patches, stem: Path, *options: str) -> Path:
     """Fit an ICC profile, which takes at most four channels."""
-    write_patches(patches, stem.with_suffix(".ti3"), "ti3")
+    write_patches(patches, stem.with_suffix(".ti3"), "ti3", force=True)
     run("colprof", *options, stem)
     return stem.with_suffix(".icc")
 
 
 def mppprof(patches: Patches, stem: Path, *options: str) -> Path:
     """Fit a model printer profile."""
-    write_patches(patches, chart := stem.with_suffix(".ti3"), "ti3")
+    write_patches(patches, chart := stem.with_suffix(".ti3"), "ti3", force=True)
     # It fits spectra only if they name an instrument, which changes nothing else.
     named = 'TARGET_INSTRUMENT "GretagMacbeth i1 Pro"\nNUMBER_OF_FIELDS'
     chart.write_text(chart.read_text().replace("NUMBER_OF_FIELDS", named))

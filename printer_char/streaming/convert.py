@@ -27,7 +27,7 @@ from printer_char.streaming.pictures import ORIENTATION, Raster, read_picture
 from printer_char.threads import in_parallel
 
 _OPAQUE_NODES = (33, 1)  # Along each of red, green and blue, and along alpha.
-_TRANSLUCENT_NODES = (17, 9)
+_TRANSLUCENT_NODES = (15, 9)
 _STRIP_PIXELS = 1 << 15  # Its arrays fit the cache.
 _STRIPS_AT_ONCE = 32
 _FULL_TONAL, _FULL_PROOF = 0xFFFF, 0xFF

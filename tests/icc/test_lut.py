@@ -8,6 +8,7 @@ from scipy.interpolate import interpn
 from printer_char.colorimetry.difference import delta_e00
 from printer_char.errors import InputError
 from printer_char.icc.lut import write_lut
+from printer_char.rendering.rgb_table import _without_sharp_bends
 from printer_char.rendering.source import SRGB
 from printer_char.separation.press import Press
 from printer_char.separation.separate import separate
@@ -46,6 +47,17 @@ def test_a_printer_without_alpha_has_one_opaque_node(bundle, tmp_path):
     assert tonals.shape == (9, 9, 9, 1, 4)
     assert 199 < tonals.sum(axis=-1).max() <= 200
     assert tonals[-1, -1, 0, 0].tolist() == [0, 0, 100, 0]
+
+
+def test_sharp_bends_are_eased_and_the_rest_is_left_alone():
+    red = np.linspace(0, 1, 33)[:, None, None, None, None] * np.ones((33, 33, 33, 1, 1))
+    step = 0.2 * red + 0.6 * (red > 0.5)
+    table = np.concatenate([step, 1 - step], axis=-1)
+    eased = _without_sharp_bends(table)
+
+    assert np.abs(np.diff(eased, 2, axis=0)).max() < 0.1
+    np.testing.assert_array_equal(eased[:10], table[:10])
+    np.testing.assert_allclose(eased.sum(axis=-1), 1)
 
 
 def test_a_table_keeps_apart_the_inks_that_the_chart_did(trained, tmp_path):
