@@ -1,6 +1,5 @@
 import csv
 import io
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +25,7 @@ def test_a_bare_color_is_separated_and_the_limit_is_stated(bundle):
     assert " ".join(inside) == "C M Y K LAB_L LAB_A LAB_B DE00"
     assert float(inside["DE00"]) < 0.01 < 1 < float(outside["DE00"])
     assert "no header: reading L* a* b*" in result.stderr
-    assert re.search(r"ink limit: [\d.]+ % \(.+\)", result.stderr)
+    assert "300 % (usual for coated paper, which the chart looks like)" in result.stderr
     assert "1 of 2 colors are missed by over 1 dE00: line 2 by" in result.stderr
 
 

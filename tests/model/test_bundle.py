@@ -196,13 +196,13 @@ def test_a_flipped_byte_is_noticed_or_harmless(path):
     whole = path.read_bytes()
     expected = asdict(load_model(path))
     refused = 0
-    for at in [*range(0, 2048, 41), *np.random.default_rng(0).integers(len(whole), size=60)]:
+    for at in [*range(0, 2048, 13), *np.random.default_rng(0).integers(len(whole), size=60)]:
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 0x10]) + whole[at + 1 :])
         try:
             np.testing.assert_equal(asdict(load_model(path)), expected)
         except InputError:
             refused += 1
-    assert refused > 50
+    assert refused > 100
 
 
 def test_cut_off_foreign_and_newer_files_are_told_apart(path, monkeypatch):
