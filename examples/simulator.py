@@ -27,6 +27,22 @@ ABSORPTION = {
     "T": [],
 }
 SURFACE_REFLECTION = 0.008
+STRIP_PATCHES = 28
+
+
+def sheet_field(patches: int, channels: int, seed: int = 0) -> np.ndarray:
+    """(patches, channels) of mean 0 and deviation 1, for patches in strips of `STRIP_PATCHES`.
+
+    Each ink has broad blotches, and streaks along the strips such as ink keys leave.
+    """
+    rng = np.random.default_rng([seed, 1])
+    places = np.column_stack(np.divmod(np.arange(patches), STRIP_PATCHES))
+    field = np.zeros((patches, channels))
+    for reach in ([8, 8], [2.5, np.inf]):
+        centers = rng.uniform(-4, places.max(axis=0) + 4, (60, 2))
+        bumps = np.exp(-(((places[:, None] - centers) / reach) ** 2).sum(axis=2))
+        field += bumps @ rng.standard_normal((len(centers), channels))
+    return (field - field.mean(axis=0)) / (field.std(axis=0) + 1e-12)
 
 
 @dataclass(frozen=True)
@@ -72,10 +88,22 @@ class SimulatedPrinter:
         rest = np.random.default_rng(seed).uniform(-0.3, 1.1, (patches - len(primaries), count))
         return (np.r_[primaries, rest.clip(0, 1)] * self.scale).round() / self.scale
 
-    def measure(self, tonals: np.ndarray, path: Path, noise: float = 0.003, seed: int = 0) -> Path:
-        """Print and measure tonals on 0-1, and write the readings as CSV."""
+    def measure(
+        self,
+        tonals: np.ndarray,
+        path: Path,
+        noise: float = 0.003,
+        seed: int = 0,
+        unevenness: float = 0.0,
+    ) -> Path:
+        """Print and measure tonals on 0-1, and write the readings as CSV.
+
+        `unevenness` is the standard deviation of the midtones over the sheet: see `sheet_field`.
+        """
         rng = np.random.default_rng(seed)
-        wobble = noise * rng.standard_normal(tonals.shape) * 2 * np.sqrt(tonals * (1 - tonals))
+        wobble = noise * rng.standard_normal(tonals.shape)
+        wobble += unevenness * sheet_field(*tonals.shape, seed)
+        wobble *= 2 * np.sqrt(tonals * (1 - tonals))
         spectra, alpha = self.respond((tonals + wobble).clip(0, 1))
         spectra = spectra * (1 + noise * rng.standard_normal((len(tonals), 1)))
         names = [f"RGB_{c}" for c in "RGB"] if self.channels == "RGB" else list(self.channels)

@@ -65,6 +65,7 @@ from .separation.separate import (
 from .streaming.convert import convert_image as convert_image
 from .streaming.predict import predict_list as predict_list
 from .streaming.separate import separate_list as separate_list
+from .training.batch import Trained as Trained, train_each as train_each
 from .training.export import export_model as export_model
 from .training.outcome import outcome_of as outcome_of
 from .training.progress import Progress as Progress

@@ -9,6 +9,6 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 
-# A formula that takes `xp` runs on `numpy` or on `keras.ops`, and uses only the names they share.
+# A formula that takes `xp` runs on `numpy` or on an engine, and uses only the names they share.
 Namespace: TypeAlias = Any
 Tensor: TypeAlias = Any

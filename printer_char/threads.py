@@ -55,9 +55,14 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
-    """`work` on each job, in order."""
+def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    """`work` on each job, with each result in order as soon as it is there."""
     if len(jobs) < 2 or threading.current_thread().name.startswith(_WORKER):
-        return [work(job) for job in jobs]
+        yield from map(work, jobs)
+        return
     with one_blas_thread():
-        return list(_pools(os.getpid())[0].map(work, jobs))
+        yield from _pools(os.getpid())[0].map(work, jobs)
+
+
+def in_parallel(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    return list(side_by_side(work, jobs))

@@ -1,5 +1,6 @@
 """The `printer-char` command: its subcommands, its error display and its exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -41,6 +42,7 @@ BAD_INPUT = 2
 OUR_FAULT = 70
 INTERRUPTED = 130
 CLOSED_PIPE = 141
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Imports and tracing make many, and arrays few.
 _HELP_WIDTH = 100
 
 # By job and in the order of the work, as --help lists them.
@@ -147,9 +149,14 @@ def make_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # An ASCII terminal has no degree sign.
+    # TensorFlow takes two seconds to import Keras, which we do not use, unless told to use another.
+    os.environ.setdefault("TF_USE_LEGACY_KERAS", "1")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         make_app()(prog_name="printer-char")
     except SystemExit as leaving:
         if leaving.code == INTERRUPTED:
             os._exit(INTERRUPTED)  # Files are tidied by now; do not wait for busy threads.
         raise
+    finally:
+        gc.freeze()  # Taking an engine's objects apart would hold up the exit for a second.

@@ -19,10 +19,10 @@ def lightness(relative_luminance: Tensor, xp: Namespace = np) -> Tensor:
     return 116 * _compress(relative_luminance, xp) - 16
 
 
-def xyz_to_lab(xyz: Tensor, white: Tensor, xp: Namespace = np) -> Tensor:
-    compressed = _compress(xyz / white, xp)
-    x, y, z = compressed[..., 0], compressed[..., 1], compressed[..., 2]
-    return xp.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+def xyz_to_lab(xyz: Tensor, white: Tensor, xp: Namespace = np, axis: int = -1) -> Tensor:
+    """`axis=-2` is for columns of colors, (..., 3, n), which are faster to work on."""
+    x, y, z = xp.unstack(_compress(xyz / white, xp), axis=axis)
+    return xp.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=axis)
 
 
 def lab_to_xyz(lab: Floats, white: Floats) -> Floats:

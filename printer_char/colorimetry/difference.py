@@ -24,19 +24,14 @@ def _hue(a: Tensor, b: Tensor, xp: Namespace) -> Tensor:
     return xp.where(hue < 0, hue + 2 * pi, hue)
 
 
-def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> list[Tensor]:
-    """ΔL'/SL, ΔC'/SC, ΔH'/SH and the rotation term RT, for Lab arrays of shape (..., 3)."""
-    l1, a1, b1 = first[..., 0], first[..., 1], first[..., 2]
-    l2, a2, b2 = second[..., 0], second[..., 1], second[..., 2]
-    stretch = 1.5 - _vividness((_chroma(a1, b1, xp) + _chroma(a2, b2, xp)) / 2, xp) / 2
-    c1, c2 = _chroma(a1 * stretch, b1, xp), _chroma(a2 * stretch, b2, xp)
-    h1, h2 = _hue(a1 * stretch, b1, xp), _hue(a2 * stretch, b2, xp)
+def _stretch(chroma: Tensor, xp: Namespace) -> Tensor:
+    """1 + G, by which a* grows near grey."""
+    return 1.5 - _vividness(chroma, xp) / 2
 
-    wraps = xp.abs(h2 - h1) > pi + _TINY  # Exactly opposite hues do not, however they round.
-    turn = xp.where(wraps, h2 - h1 - 2 * pi * xp.sign(h2 - h1), h2 - h1)
-    hue = xp.mod(h1 + turn / 2, 2 * pi)
-    chroma = (c1 + c2) / 2
-    from_middle = xp.square((l1 + l2) / 2 - 50)
+
+def _tolerances(light: Tensor, chroma: Tensor, hue: Tensor, xp: Namespace) -> list[Tensor]:
+    """SL, SC, SH and the rotation term RT."""
+    from_middle = xp.square(light - 50)
     hue_weight = (
         1
         - 0.17 * xp.cos(hue - radians(30))
@@ -46,11 +41,48 @@ def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> l
     )
     blueness = xp.exp(-xp.square((hue - radians(275)) / radians(25)))
     return [
-        (l2 - l1) / (1 + 0.015 * from_middle / xp.sqrt(20 + from_middle)),
-        (c2 - c1) / (1 + 0.045 * chroma),
-        2 * xp.sqrt(c1 * c2) * xp.sin(turn / 2) / (1 + 0.015 * chroma * hue_weight),
+        1 + 0.015 * from_middle / xp.sqrt(20 + from_middle),
+        1 + 0.045 * chroma,
+        1 + 0.015 * chroma * hue_weight,
         -2 * _vividness(chroma, xp) * xp.sin(radians(60) * blueness),
     ]
+
+
+def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> list[Tensor]:
+    """ΔL'/SL, ΔC'/SC, ΔH'/SH and the rotation term RT, for Lab arrays of shape (..., 3)."""
+    l1, a1, b1 = first[..., 0], first[..., 1], first[..., 2]
+    l2, a2, b2 = second[..., 0], second[..., 1], second[..., 2]
+    stretch = _stretch((_chroma(a1, b1, xp) + _chroma(a2, b2, xp)) / 2, xp)
+    c1, c2 = _chroma(a1 * stretch, b1, xp), _chroma(a2 * stretch, b2, xp)
+    h1, h2 = _hue(a1 * stretch, b1, xp), _hue(a2 * stretch, b2, xp)
+
+    wraps = xp.abs(h2 - h1) > pi + _TINY  # Exactly opposite hues do not, however they round.
+    turn = xp.where(wraps, h2 - h1 - 2 * pi * xp.sign(h2 - h1), h2 - h1)
+    hue = xp.mod(h1 + turn / 2, 2 * pi)
+    for_light, for_chroma, for_hue, rotation = _tolerances((l1 + l2) / 2, (c1 + c2) / 2, hue, xp)
+    hue_difference = 2 * xp.sqrt(c1 * c2) * xp.sin(turn / 2)
+    return [(l2 - l1) / for_light, (c2 - c1) / for_chroma, hue_difference / for_hue, rotation]
+
+
+def de00_metric(lab: Floats) -> Floats:
+    """(n, 3, 3) for Lab (n, 3). Each turns a small step from its color into one of length dE00.
+
+    >>> step = de00_metric(np.array([[40.0, 30, -50]]))[0] @ [0.1, 0.2, -0.1]
+    >>> print(f"{np.linalg.norm(step):.3f}")
+    0.114
+    """
+    light, a, b = lab.T
+    stretch = _stretch(_chroma(a, b, np), np)
+    hue = _hue(a * stretch, b, np)
+    chroma = _chroma(a * stretch, b, np)
+    for_light, for_chroma, for_hue, rotation = _tolerances(light, chroma, hue, np)
+    nothing = np.zeros(len(lab))
+    lighter = np.array([1 / for_light, nothing, nothing])
+    outward = np.array([nothing, stretch * np.cos(hue), np.sin(hue)]) / for_chroma
+    around = np.array([nothing, -stretch * np.sin(hue), np.cos(hue)]) / for_hue
+    # c² + h² + RT c h, with the square completed.
+    rows = [lighter, outward + rotation / 2 * around, np.sqrt(1 - rotation**2 / 4) * around]
+    return np.transpose(rows, (2, 0, 1))
 
 
 def delta_e00(first: Tensor, second: Tensor, xp: Namespace = np) -> Tensor:

@@ -27,6 +27,14 @@ def spectrum(wavelengths: Floats) -> Field:
     return Field(tuple(f"{BAND_PREFIX}{nm:g}" for nm in wavelengths), 5)
 
 
+def labels(
+    ids: Sequence[str], names: Sequence[str] | None, places: Sequence[str] | None
+) -> dict[str, Sequence[str]]:
+    """The columns of labels that some patches have."""
+    optional = {"SAMPLE_NAME": names, "SAMPLE_LOC": places}
+    return {"SAMPLE_ID": ids} | {column: texts for column, texts in optional.items() if texts}
+
+
 def materials(inks: Sequence[str]) -> Field:
     """A 3D printer's materials: one a channel, then the white that fills the rest."""
     names = (*inks, "filler" if "white" in inks else "white")
@@ -39,7 +47,7 @@ class TableSpec:
 
     device: Device
     fields: Sequence[Field] = ()
-    labels: Sequence[str] = ()  # SAMPLE_ID, SAMPLE_NAME or both.
+    labels: Sequence[str] = ()  # Any of SAMPLE_ID, SAMPLE_NAME and SAMPLE_LOC.
     viewing: Viewing = D50
     condition: str | None = None
     calibration: str | None = None

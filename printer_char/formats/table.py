@@ -154,6 +154,7 @@ class Table:
     row_name: str = "line"
     unescape: Callable[[str], str] = labels.unguard  # Takes a label a line.
     blocks: Iterator[Block] = field(default_factory=lambda: iter(()))
+    places: list[str] | None = None  # Where its rows lie on the sheet, if no column says.
     # Both are complete once the blocks have been read.
     decisions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -41,6 +41,7 @@ class Patches:
     scale_is_guessed: bool = (
         False  # Nothing stated the device's scale, so a model's may correct it.
     )
+    places: tuple[str, ...] | None = None  # On the sheet, such as A12, where the file says.
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -52,6 +53,7 @@ class Patches:
             self,
             ids=tuple(self.ids[row] for row in index),
             names=None if self.names is None else tuple(self.names[row] for row in index),
+            places=self.places and tuple(self.places[row] for row in index),
             tonals=self.tonals[index],
             lab=self.lab[index],
             spectra=None if self.spectra is None else self.spectra[index],

@@ -168,6 +168,7 @@ def _patches(chart: Sheet, reader: _Reader) -> Patches:
         device=chart.device,
         ids=tuple(chart.labels["SAMPLE_ID"]),
         names=tuple(names) if any(names) else None,
+        places=None if chart.places is None else tuple(chart.places.tolist()),
         tonals=chart.tonals,
         scale_is_guessed=chart.scale_is_guessed,
         lab=chart.lab,

@@ -15,7 +15,7 @@ from printer_char.measurements.patches import Patches
 
 T = TypeVar("T")
 
-_LABELS = ("ids", "names")
+_LABELS = ("ids", "names", "places")
 _APART = ("description", "channels")  # The datasets that are no field of `Patches`.
 
 
@@ -75,7 +75,7 @@ def _without_folders(patches: Patches) -> Patches:
 def _check_shapes(patches: Patches, source: str) -> None:
     bands = np.size(patches.wavelengths if patches.wavelengths is not None else ())
     rows = {"tonals": (len(patches.device.channels),), "lab": (3,), "spectra": (bands,)}
-    for name in ("names", "alpha", *rows):
+    for name in ("names", "places", "alpha", *rows):
         values = getattr(patches, name)
         if values is not None and np.shape(values) != (len(patches), *rows.get(name, ())):
             raise InputError(f"{source}: patches/{name} does not fit its {len(patches)} patches")

@@ -49,7 +49,7 @@ def write_patches(
     if chosen is stored.HDF5 and is_file(output):  # It keeps more of the patches than a table.
         _write_archive(patches, output)
         return
-    labels = {"SAMPLE_ID": patches.ids} | ({"SAMPLE_NAME": patches.names} if patches.names else {})
+    labels = fields.labels(patches.ids, patches.names, patches.places)
     columns = {fields.LAB: patches.lab}
     if patches.alpha is not None:
         columns[fields.ALPHA] = patches.alpha

@@ -69,9 +69,12 @@ def _falling(ensemble: Ensemble, monotonic: Monotonic, tonals: Floats, members: 
     if not members:
         bands, alpha = ensemble.respond_block(tonals)
         return np.atleast_2d(monotonic.falling(np, bands.T, alpha))
-    # The ensemble is its members' mean, so one pass through the networks serves both.
     bands, alpha = ensemble.each_member(np, np.ascontiguousarray(tonals.T, ensemble.precision))
-    together = ensemble.within_limits(np, bands.mean(axis=0), alpha.mean(axis=0))
+    together = bands.mean(axis=0), alpha.mean(axis=0)  # One pass through the networks serves both.
+    if ensemble.distilled:
+        answer = ensemble.respond_block(tonals)
+        together = answer.bands.T, answer.alpha
+    together = ensemble.within_limits(np, *together)
     alone = ensemble.within_limits(np, bands, alpha)
     return np.vstack([monotonic.falling(np, *together), monotonic.falling(np, *alone)])
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -49,6 +49,8 @@ def for_each_block(rows: int, work: Callable[[slice], None], size: int) -> None:
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
+    """`respond` and what is built on it answer for the whole. The rest asks the members."""
+
     block_rows: ClassVar[int] = 2048  # Fewer queue for the interpreter lock; more miss the cache.
     network: str
     channels: int
@@ -56,6 +58,8 @@ class Ensemble:
     weights: Floats  # (bands, 3): from bands to XYZ on 0-100.
     ceiling: Floats  # (bands,): keeps predictions far from any patch physically possible.
     has_alpha: bool
+    # One network that answers as the members' mean does, and so in its place.
+    distilled: Params | None = field(default=None, kw_only=True)
 
     @property
     def members(self) -> int:
@@ -73,7 +77,21 @@ class Ensemble:
         return white
 
     def member(self, index: int) -> Self:
-        return replace(self, params={k: v[index : index + 1] for k, v in self.params.items()})
+        params = {name: array[index : index + 1] for name, array in self.params.items()}
+        return replace(self, params=params, distilled=None)
+
+    @computed_once
+    def served(self) -> "Ensemble":
+        """The networks whose mean is the answer: the distilled one, or else the members."""
+        if not self.distilled:
+            return self
+        detail = {DETAIL: self._detail[None]} if DETAIL in self.params else {}
+        return replace(self, params=self.distilled | detail, distilled=None)
+
+    def in_double_precision(self) -> "Ensemble":
+        """The served networks."""
+        served = self.served
+        return replace(served, params={k: v.astype(float) for k, v in served.params.items()})
 
     def each_member(self, xp: Namespace, columns: Tensor) -> tuple[Tensor, Tensor]:
         """Bands (members, bands, n) and alpha (members, n), for tonals (channels, n)."""
@@ -97,15 +115,16 @@ class Ensemble:
     def _mean(self, tonals: Floats) -> tuple[Floats, Floats]:
         columns = np.ascontiguousarray(tonals.T, self.precision)
         bands, alpha = NETWORKS[self.network](np, self.params, columns)
-        return self._detailed(np, bands.mean(axis=0), columns), alpha.mean(axis=0)
+        mean = bands[0] if len(bands) == 1 else bands.mean(axis=0)
+        return self._detailed(np, mean, columns), alpha.mean(axis=0)
 
     def respond_block(self, tonals: Floats) -> Response:
-        """The members' mean for up to `block_rows` rows, on the calling thread."""
-        bands, alpha = self.within_limits(np, *self._mean(tonals))
+        """For up to `block_rows` rows, on the calling thread."""
+        bands, alpha = self.within_limits(np, *self.served._mean(tonals))
         return Response(bands.T, alpha)
 
     def respond(self, tonals: Floats) -> Response:
-        """The members' mean, in single precision."""
+        """In single precision."""
         bands = np.empty((len(tonals), len(self.weights)), np.float32, order="F")  # As computed.
         alpha = np.empty(len(tonals), np.float32)
 
@@ -124,7 +143,7 @@ class Ensemble:
 
     def slopes(self, tonals: Floats, quantity: Callable[[Response], Floats]) -> Floats:
         """(n, ..., channels) of a quantity (n, ...), by differences in double precision."""
-        exact = replace(self, params={k: v.astype(float) for k, v in self.params.items()})
+        exact = self.in_double_precision()
         shape = quantity(exact.respond_block(np.zeros((1, self.channels)))).shape[1:]
         slopes = np.empty((len(tonals), *shape, self.channels))
 

@@ -20,6 +20,7 @@ from printer_char.model.ensemble import Ensemble, Response
 from printer_char.model.materials import material_ratios
 from printer_char.model.record import Audit, Record
 from printer_char.model.relations import Monotonic, monotonics
+from printer_char.model.sheet_map import SheetMap
 from printer_char.model.uncertainty import uncertainty_of
 from printer_char.printer.profile import PrinterProfile, ResolvedProfile
 from printer_char.threads import computed_once
@@ -113,6 +114,7 @@ class Model:
     profile: ResolvedProfile
     record: Record
     inherited: Floats | None = None  # After an update, the tonals of its parents' charts.
+    sheet_map: SheetMap | None = None  # Where `record` has an unevenness.
     stored_audit: Audit | None = None  # From a later `audit --store`.
 
     @computed_once

@@ -99,6 +99,13 @@ class ToneStep(TypedDict):
     high: float
 
 
+class Unevenness(TypedDict):
+    """How much of the cross-validated error is the sheet's, as means in dE00."""
+
+    mean: float  # By how much its place shifts a patch.
+    remaining: float  # The error on unseen patches, once their places are allowed for.
+
+
 class Record(TypedDict):
     method: str
     seed: int
@@ -116,6 +123,8 @@ class Record(TypedDict):
     suspect_rows: list[int]
     misread_runs: NotRequired[list[MisreadRun]]  # Their patches are among the suspects.
     tone_steps: NotRequired[list[ToneStep]]
+    unevenness: NotRequired[Unevenness | None]
+    distilled_de00: NotRequired[float | None]  # Its mean distance from the members' mean.
     contradictions: dict[str, list[str]]  # For each relation still violated, the nearest patches.
     audit: Audit
     parent: NotRequired[dict[str, str]]

@@ -108,7 +108,7 @@ def _is_errors(file: _Existing) -> bool:
 
 
 def _is_chart(file: _Existing) -> bool:
-    """Nothing but IDs and tonals, to the last row."""
+    """Nothing but labels and tonals, to the last row."""
     if not file.is_our_cgats and file.csv_header[0] != "SAMPLE_ID":
         return False
     for table in file.tables():

@@ -27,6 +27,7 @@ def blank_patches(like: Patches, tonals: Floats) -> Patches:
         like,
         ids=tuple(map(str, range(1, len(tonals) + 1))),
         names=None,
+        places=None,
         tonals=tonals,
         lab=np.full((len(tonals), 3), np.nan),
         wavelengths=None,

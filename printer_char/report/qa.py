@@ -10,7 +10,7 @@ from printer_char.errors import InputError
 from printer_char.files import PathLike
 from printer_char.measurements.patches import Patches
 from printer_char.model.model import Model
-from printer_char.model.record import Audit, Rung
+from printer_char.model.record import Audit, Rung, Unevenness
 from printer_char.printer.profile import PrinterProfile, Tolerances
 from printer_char.references.loading import ReferenceLike, reference_of
 from printer_char.references.reference import ModelReference, Reference
@@ -46,7 +46,8 @@ class Figures(TypedDict):
     suspects: list[accuracy.ListedPatch]
     shift: Shift | None
     models: ModelPair | None
-    plausibility: Audit | None  # This and the next two are None unless the reference is a model.
+    plausibility: Audit | None  # This and the next three are None unless the reference is a model.
+    unevenness: Unevenness | None
     escalation: list[Rung] | None
     printer: PrinterFigures | None
     provenance: Provenance
@@ -125,6 +126,7 @@ def qa_report(
         shift=common_shift(evidence.trusted) if evidence.subject == "sheet" else None,
         models=model_pair(evidence.reference, evidence.other),
         plausibility=worst_audit(trained) if trained else None,
+        unevenness=trained.record.get("unevenness") if trained else None,
         escalation=trained.record["escalation"] if trained else None,
         printer=printer_figures(trained, quick=evidence.is_strip) if trained else None,
         provenance=provenance_of(evidence, limits_from),

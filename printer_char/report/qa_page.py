@@ -19,6 +19,7 @@ from printer_char.report.figures.shift import FEWEST_FOR_SHIFT
 from printer_char.report.pages import render
 from printer_char.report.plots import errors, plausibility, press, printer
 from printer_char.report.plots.drawing import line_color
+from printer_char.report.plots.sheet import sheet_pictures
 from printer_char.report.plots.trend import trend_pictures
 from printer_char.report.qa import Report
 from printer_char.report.series import Series
@@ -51,9 +52,11 @@ def _model_parts(report: Report, model: Model) -> dict[str, Any]:
     assert figures
     gamut = printable_gamut(model)[1]
     rungs = model.record["escalation"]
+    inks = report.evidence.reference.inks
     return {
         "plausibility_pictures": plausibility.plausibility_pictures(model),
         "ladder_pictures": plausibility.ladder_pictures(rungs),
+        "sheet_pictures": sheet_pictures(model.sheet_map, inks) if model.sheet_map else [],
         "repairs": list(filter(plausibility.is_repair, rungs)),
         "printer_pictures": [
             picture

@@ -62,7 +62,7 @@ class Inversion:
         self.guide = build_guide(press, space, model.profile.channels, generation)
         hold = _MATERIAL_HOLD if model.profile.kind == "3d" else _INK_HOLD
         # A matrix product rounds a row by its place in the block, which single precision shows.
-        self.solver = Solver(press.in_precision(np.float64), space, hold)
+        self.solver = Solver(press.in_double_precision(), space, hold)
         self.table_solver = replace(self.solver, press=press.rough, settled=_TABLE_SETTLED)
 
     def goal(self, colors: Floats) -> Goal:
@@ -88,6 +88,8 @@ class Inversion:
 
     def _members_offset(self, goal: Goal) -> Floats:
         """(k, n) by how much one member must aim off for the ensemble to hit. It does the work."""
+        if self.press.rough is self.press:
+            return np.zeros_like(goal.target)
         start = self.space.confine(goal.anchor, goal.low, goal.high)
         offset = self.press.rough.values_at_once(start)
         share = 1 - smoothstep(goal.distances(offset) / _OFFSET_FADE - 1)

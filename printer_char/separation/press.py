@@ -1,7 +1,7 @@
 """The model as a separation sees it. Tonals are (channels, n) on 0-1."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -35,7 +35,6 @@ class Press:
     voxel: Voxel | None = None
     alpha_weight: float = 0  # What alpha's whole range counts in L*. With 0 it is not matched.
     spectral: bool = False  # Match the bands rather than their color.
-    is_rough: bool = False
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -44,16 +43,18 @@ class Press:
         substrate = bands @ model.ensemble.weights
         if model.mixture and np.hypot(*xyz_to_lab(substrate, white)[1:]) > _MOST_WHITE_CHROMA:
             substrate = white * substrate[1] / white[1]  # No material is white.
-        return cls(model.ensemble, substrate, None if model.mixture else Voxel.of(model.ensemble))
+        voxel = None if model.mixture else Voxel.of(model.ensemble)
+        return cls(model.ensemble.served, substrate, voxel)
 
     @property
     def rough(self) -> Self:
-        """With one member standing in for the ensemble, at a tenth of the cost."""
-        return replace(self, ensemble=self.ensemble.member(0), is_rough=True)
+        """With one member standing in for an ensemble that was not distilled."""
+        if self.ensemble.members == 1:
+            return self
+        return replace(self, ensemble=self.ensemble.member(0))
 
-    def in_precision(self, precision: type[np.floating[Any]]) -> Self:
-        params = {name: array.astype(precision) for name, array in self.ensemble.params.items()}
-        return replace(self, ensemble=replace(self.ensemble, params=params))
+    def in_double_precision(self) -> Self:
+        return replace(self, ensemble=self.ensemble.in_double_precision())
 
     def respond(self, tonals: Floats) -> Response:
         """For any number of tonals, on the calling thread."""

@@ -119,7 +119,7 @@ class Solver:
         values = values.reshape(-1, *probes.shape[1:]).swapaxes(0, 1)
         slopes = np.zeros((len(tonals), *values.shape[1:]))
         slopes[free] = (values[1:] - values[0]) / _NUDGE
-        if self.press.is_rough:  # The probes were its own, so they also give its values.
+        if probed is self.press:  # The probes were its own, so they also give its values.
             return values[0] + np.einsum("ikn,in->kn", slopes, tonals - base), slopes
         return self.press.values(tonals), slopes
 

@@ -9,6 +9,8 @@ from printer_char.model.record import LossKind, Rung
 FIRST_WEIGHT = 0.001
 FACTOR = 3
 ALLOWED_RISE = 1.05
+_CARRY_OVER = 0.2
+_CHANCE = 1.01
 
 
 @dataclass(frozen=True)
@@ -24,20 +26,50 @@ LAPLACIAN = Loss("laplacian", "Laplacian")
 DECAY = Loss("weight_decay", "weight decay")
 
 Weights = dict[Loss, float]
-Choice = Callable[[list[Rung]], Rung]  # Among the rungs that the 5 % rule allows.
+Choice = Callable[[list[Rung]], Rung]  # Of one that the 5 % rule allows, from a whole ladder.
 
 
-def last_allowed(rungs: list[Rung]) -> Rung:
-    """The paper's choice. Under the other two, a rung must buy something to be kept."""
-    return rungs[-1]
-
-
-def fewest_violations(rungs: list[Rung]) -> Rung:
-    return min(rungs, key=lambda rung: rung["violations"])
+def within_allowance(error: float, lowest: float) -> bool:
+    return error <= ALLOWED_RISE * lowest
 
 
 def lowest_error(rungs: list[Rung]) -> Rung:
     return min(rungs, key=lambda rung: rung["validation_de00"])
+
+
+def _allowed(rungs: list[Rung]) -> list[Rung]:
+    lowest = lowest_error(rungs)["validation_de00"]
+    return [rung for rung in rungs if within_allowance(rung["validation_de00"], lowest)]
+
+
+def last_allowed(rungs: list[Rung]) -> Rung:
+    """The paper's choice. Under the others, a rung must buy something to be kept."""
+    return _allowed(rungs)[-1]
+
+
+def fewest_violations(rungs: list[Rung]) -> Rung:
+    return min(_allowed(rungs), key=lambda rung: rung["violations"])
+
+
+def lightest_of_the_best(rungs: list[Rung]) -> Rung:
+    """A heavier rung must gain more than chance would give it."""
+    lowest = lowest_error(rungs)["validation_de00"]
+    return next(rung for rung in rungs if rung["validation_de00"] <= _CHANCE * lowest)
+
+
+def lowest_lasting_error(rungs: list[Rung]) -> Rung:
+    """Smoothing goes on after a short trial, so a rung is partly judged by the next one.
+
+    That keeps a small chart off the last rung before a steep rise, which luck alone would choose.
+    """
+
+    def lasting_error(rung: Rung) -> float:
+        heavier = rungs[min(rungs.index(rung) + 1, len(rungs) - 1)]
+        return (1 - _CARRY_OVER) * rung["validation_de00"] + _CARRY_OVER * heavier[
+            "validation_de00"
+        ]
+
+    return min(_allowed(rungs), key=lasting_error)
 
 
 class Trial(NamedTuple):
@@ -57,10 +89,6 @@ class Ladder:
 
 def next_weight(weight: float) -> float:
     return round(FACTOR * weight, 12)
-
-
-def within_allowance(error: float, lowest: float) -> bool:
-    return error <= ALLOWED_RISE * lowest
 
 
 def make_rung(loss: Loss, weights: Weights, trial: Trial, *, repair: bool = False) -> Rung:
@@ -116,8 +144,7 @@ def escalate(
     history = []
     for ladder in ladders:
         rungs = _climb(ladder, weights, attempt_once)
-        lowest = lowest_error(rungs)["validation_de00"]
-        kept = ladder.choose([r for r in rungs if within_allowance(r["validation_de00"], lowest)])
+        kept = ladder.choose(rungs)
         kept["kept"] = True
         weights = weights | {ladder.loss: kept["weight"]}
         history += rungs

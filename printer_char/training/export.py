@@ -18,7 +18,7 @@ from printer_char.training.engine import load_engine
 
 def _respond(xp: Namespace, model: Model, tonals: Tensor) -> dict[str, Tensor]:
     """For tonals (n, channels) on the device's scale."""
-    ensemble = model.ensemble
+    ensemble = model.ensemble.served
     bands, alpha = ensemble.each_member(xp, xp.transpose(tonals / model.device.scale))
     bands, alpha = ensemble.within_limits(xp, xp.mean(bands, 0), xp.mean(alpha, 0))
     bands = xp.transpose(bands)  # (n, bands)

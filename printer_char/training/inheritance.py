@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from printer_char.arrays import Floats
-from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.errors import InputError
 from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
@@ -25,11 +24,7 @@ def _with_shared_bands(parent: Model, sheet: Patches) -> Patches:
     shared = np.isin(sheet.wavelengths, parent.wavelengths)
     cut = replace(sheet, wavelengths=sheet.wavelengths[shared], spectra=sheet.spectra[:, shared])
     targets = Targets.of(cut, np.full(len(cut), NO_FOLD))
-    return replace(cut, lab=_lab(targets.bands, targets))
-
-
-def _lab(bands: Floats, like: Targets) -> Floats:
-    return np.asarray(xyz_to_lab(bands @ like.weights, like.weights.sum(axis=0)))
+    return targets.with_bands(targets.bands).patches
 
 
 def in_common(parent: Model, patches: Patches) -> Patches:
@@ -78,15 +73,5 @@ def lessons(parent: Model, targets: Targets, rng: np.random.Generator) -> Target
     tonals = np.concatenate([parent.printed, sheet.tonals, drawn[agreed]])
     old = functools.partial(_parents_bands, parent, sheet)
     bands = fit_transfer(old, sheet.tonals, targets.bands[targets.used])(tonals)
-    taught = replace(
-        sheet,
-        ids=("",) * len(tonals),
-        names=None,
-        tonals=tonals,
-        lab=_lab(bands, targets),
-        spectra=None if sheet.spectra is None else bands,
-        alpha=None,
-    )
-    return Targets.of(
-        with_alpha_kept(parent, taught), np.full(len(tonals), NO_FOLD), parent.mixture
-    )
+    taught = targets.imagined(tonals, bands, None)
+    return replace(taught, patches=with_alpha_kept(parent, taught.patches))

@@ -12,6 +12,7 @@ from printer_char.printer.profile import TrainingSettings
 from printer_char.training.engine import Engine
 from printer_char.training.progress import Progress
 from printer_char.training.screening.findings import Findings
+from printer_char.training.sheet.field import SheetField
 from printer_char.training.targets import Targets
 
 MEMBERS = 10
@@ -37,6 +38,7 @@ class Job:
     audit_samples: int
     progress: Progress
     has_filler: bool = False  # A 3D printer, whose white fills what the channels leave of a voxel.
+    distil: bool = True  # Not for a model that is only judged and thrown away.
     findings: Findings | None = None  # Given where the patches have been screened before.
 
 
@@ -48,6 +50,7 @@ class Fit:
     settings: dict[str, float]
     engine: Engine | None = None
     findings: Findings | None = None  # None if the method trained on every reading as it stood.
+    sheet: SheetField | None = None  # Its unevenness, if the method found any and took it out.
 
 
 class Method(ABC):

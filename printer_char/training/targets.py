@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from printer_char.arrays import Bools, Floats, Ints
-from printer_char.colorimetry.cielab import lab_to_xyz
+from printer_char.colorimetry.cielab import lab_to_xyz, xyz_to_lab
+from printer_char.colorimetry.difference import de00_metric
 from printer_char.colorimetry.weights import tristimulus_weights, white_point
 from printer_char.measurements.mixtures import Mixture
 from printer_char.measurements.patches import Patches
@@ -16,6 +17,7 @@ from printer_char.model.ensemble import Ensemble
 from printer_char.model.networks.layers import Params
 from printer_char.model.record import Audit
 from printer_char.model.relations import Monotonic
+from printer_char.threads import computed_once
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,11 @@ class Targets:
     def channels(self) -> int:
         return len(self.patches.device.channels)
 
+    @computed_once
+    def metric(self) -> Floats:
+        """(n, 3, 3) that of dE00 at each reading."""
+        return de00_metric(self.patches.lab).astype(np.float32)
+
     @property
     def judged(self) -> Bools:
         """(n,) the patches in use that have a fold."""
@@ -66,6 +73,25 @@ class Targets:
     def audit(self, ensemble: Ensemble, relations: Sequence[Monotonic], samples: int) -> Audit:
         scale = self.patches.device.scale
         return audit_ensemble(ensemble, relations, scale, samples, mixture=self.mixture)
+
+    def with_bands(self, bands: Floats) -> "Targets":
+        """The same patches with other readings."""
+        lab = xyz_to_lab(bands @ self.weights, self.weights.sum(axis=0))
+        spectra = None if self.patches.spectra is None else bands
+        return replace(self, patches=replace(self.patches, lab=lab, spectra=spectra), bands=bands)
+
+    def imagined(self, tonals: Floats, bands: Floats, alpha: Floats | None) -> "Targets":
+        """A chart that was never printed, on all of which every member may train."""
+        count = len(tonals)
+        patches = replace(
+            self.patches, ids=("",) * count, names=None, places=None, tonals=tonals, alpha=alpha
+        )
+        unfolded = replace(self, folds=np.full(count, NO_FOLD), used=np.ones(count, bool))
+        return replace(unfolded, patches=patches).with_bands(bands)
+
+    def predicted(self, ensemble: Ensemble, tonals: Floats) -> "Targets":
+        bands, alpha = ensemble.respond(tonals)
+        return self.imagined(tonals, bands, alpha if self.has_alpha else None)
 
     def regrouped(self, members: int) -> "Targets":
         """With the folds merged so that one of that many members is blind to each."""

@@ -33,6 +33,7 @@ from printer_char.training.assessment import (
     steps_of,
     tone_steps,
 )
+from printer_char.training.distillation import departure
 from printer_char.training.method import MEMBERS, Fit, Job
 from printer_char.training.methods import method_named
 from printer_char.training.progress import Progress
@@ -51,10 +52,11 @@ def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: flo
     findings = fitted.findings or review(targets, fitted.ensemble)
     suspects = findings.suspects
     cross_validation, calibration = cross_validate(targets, fitted.ensemble, suspects, seed)
+    error = cross_validation["de00"]["mean"]
     audit = fitted.audit
     if patches.device.additive:
         audit = with_grey_axis(audit, fitted.ensemble, patches.device.scale)
-    libraries = ("numpy", "h5py", *(("keras", engine.name) if engine else ()))
+    libraries = ("numpy", "h5py", *([engine.name] if engine else []))
     return Record(
         method=method,
         seed=seed,
@@ -73,6 +75,8 @@ def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: flo
         suspect_rows=np.flatnonzero(suspects).tolist(),
         misread_runs=list(misread_runs(patches, findings)),
         tone_steps=list(tone_steps(patches.device, findings)),
+        unevenness=fitted.sheet and fitted.sheet.unevenness(findings.mend(targets), error),
+        distilled_de00=departure(targets, fitted.ensemble),
         contradictions=contradictions(patches, fitted.audit, fitted.escalation),
         audit=audit,
     )
@@ -115,7 +119,9 @@ def _job(
 
 def _model(job: Job, fitted: Fit, profile: ResolvedProfile, method: str, started: float) -> Model:
     record = describe(job.targets, fitted, method, job.seed, started)
-    return Model(fitted.ensemble, job.targets.patches, job.targets.folds, profile, record)
+    chart = job.targets
+    sheet_map = fitted.sheet.map if fitted.sheet else None
+    return Model(fitted.ensemble, chart.patches, chart.folds, profile, record, sheet_map=sheet_map)
 
 
 @one_blas_thread()
@@ -130,13 +136,15 @@ def train(
     seed: int = 0,
     device: str = "auto",
     audit_samples: int = SAMPLES,
+    distil: bool = True,
     progress: Progress | None = None,
 ) -> Model:
     """Screen a chart, fit an ensemble to it, escalate its loss weights and audit it.
 
     `profile` is a printer profile, a shipped one's name or a YAML file. `test` recipes are kept
     out and judged, and `fraction` of the rest is used. A `Split` brings its own test set, and
-    its folds, with a member for each. `device` is "auto", "cpu" or "gpu".
+    its folds, with a member for each. `device` is "auto", "cpu" or "gpu". Without `distil`, the
+    ensemble itself answers, and not the faster network that is distilled from it.
 
     Raises `InputError` for a chart that cannot be right, with the evidence.
     """
@@ -159,7 +167,7 @@ def train(
     _check_chart(split.train, resolved, declared=profile is not None)
 
     mixture = mixture_of(resolved, chart.device, split.train.tonals)
-    how = {"seed": seed, "device": device, "audit_samples": audit_samples}
+    how = {"seed": seed, "device": device, "audit_samples": audit_samples, "distil": distil}
     job = _job(split, resolved, members, mixture, **how, progress=progress or Progress())
     model = _model(job, chosen.fit(job), resolved, method, started)
     if split.test:
@@ -204,6 +212,6 @@ def retrain(
     findings = Findings(np.zeros(len(patches), bool), steps=steps_of(model))
     how = {"seed": seed, "device": device, "audit_samples": audit_samples, "findings": findings}
     job = _job(split, profile, members, model.mixture, **how, progress=progress or Progress())
-    fitted = method_named(method).fit(job)
+    fitted = method_named(method).fit(replace(job, distil=False))
     fitted = replace(fitted, findings=fitted.findings or replace(findings, steps=()))
     return _model(job, fitted, profile, method, started)

@@ -23,10 +23,9 @@ from printer_char.model.model import Model
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import monotonics
 from printer_char.threads import one_blas_thread
-from printer_char.training import inheritance
+from printer_char.training import distillation, inheritance
 from printer_char.training.assessment import steps_of
 from printer_char.training.descent.optimizer import State
-from printer_char.training.descent.repair import audit_and_repair
 from printer_char.training.descent.trainer import Run, Trainer
 from printer_char.training.escalation import DECAY, LAPLACIAN, Weights, kept_weights
 from printer_char.training.method import MEMBERS, Fit, Job
@@ -134,9 +133,8 @@ def _fit(parent: Model, trainer: Trainer, job: Job, glance: Findings) -> tuple[F
     moved = {tether: _follow(trainer, start, weights, tether, seed) for tether in _TETHERS}
     best = min(moved, key=lambda tether: trainer.validation_error(moved[tether]))
     weights = weights | {DECAY: best.pull}
-    state, audit, repairs = audit_and_repair(trainer, moved[best], weights, seed, job.audit_samples)
+    ensemble, audit, repairs = distillation.serve(trainer, moved[best], weights, job, seed)
 
-    ensemble = trainer.ensemble(state)
     # A small sheet may lack the brightest patches.
     ensemble = replace(ensemble, ceiling=np.maximum(ensemble.ceiling, lessons.ceiling))
     settings = asdict(trainer.settings) | {"steps": _STEPS, "weight_decay": best.pull}
@@ -184,7 +182,8 @@ def update(
     job = Job(targets, relations, overrides, seed, device, audit_samples, progress or Progress())
     job = replace(job, has_filler=bool(parent.record["settings"].get("has_filler")))
     trainer = Trainer.of(method, job)
-    job.progress.start(str(trainer.engine), (2 + len(_TETHERS)) * _STEPS + _AFRESH_STEPS)
+    steps = (2 + len(_TETHERS)) * _STEPS + _AFRESH_STEPS + distillation.STEPS
+    job.progress.start(str(trainer.engine), steps)
     fitted, afresh = _fit(parent, trainer, job, at_a_glance(targets, expected))
 
     record = describe(Targets.of(sheet, folds, parent.mixture), fitted, name, seed, started)

@@ -72,7 +72,7 @@ def test_bad_options_get_one_line_and_leave_no_file(chart, options, message):
 
 
 def test_a_missing_gpu_is_one_line_with_no_chatter(chart):
-    if load_engine().on_gpu:
+    if load_engine().gpu:
         pytest.skip("this machine has a GPU")
     words = [*COMMAND, "train", chart, "-o", chart.with_name("press.h5"), "--device", "gpu"]
     result = subprocess.run(words, capture_output=True, text=True)

@@ -25,6 +25,9 @@ Design = Annotated[
         help="A control strip, a body cube of N levels, or the 4,000-patch chart for 3D printers.",
     ),
 ]
+StripLength = Annotated[
+    int | None, Option(metavar="N", help="Patches in a strip of the print, for their places.")
+]
 Format = Annotated[
     str | None, Option(metavar="csv|cgats|ti1", help="By default CSV, or what -o ends in.")
 ]
@@ -38,6 +41,7 @@ def chart(
     candidates: Candidates = None,
     model: Modelled = None,
     design: Design = None,
+    strip_length: StripLength = None,
     format: Format = None,
     scale: options.Scale = None,
     seed: options.Seed = 0,
@@ -74,7 +78,7 @@ def chart(
         made = charts.pick_chart(offered, count, printer=printer, ink_limit=ink_limit, seed=seed)
     else:
         made = charts.plan_chart(printer or "cmyk", count, ink_limit=ink_limit, seed=seed)
-    charts.write_chart(made, output, format, force=force)
+    charts.write_chart(made, output, format, strip_length=strip_length, force=force)
     device = made.device
     limit = f"an ink limit of {device.ink_limit:g} %" if device.ink_limit else "no ink limit"
     note(f"{len(made):,} patches of {' '.join(device.channels)}, with {limit}")

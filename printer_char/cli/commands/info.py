@@ -46,7 +46,7 @@ def _model_facts(model: "Model") -> Facts:
     if parent := record.get("parent"):
         yield "Updated from", f"{parent['name']} (SHA-256 {parent['sha256'][:12]})"
     yield "Made", f"{record['created']} with {', '.join(map(' '.join, record['versions'].items()))}"
-    yield from record_facts(record)
+    yield from record_facts(record, advise=not parent)
 
 
 def _facts(bundle: _Bundle) -> Facts:
@@ -94,6 +94,7 @@ def _as_json(bundle: _Bundle) -> dict[str, Any]:
         "sources": model.patches.sources,
         "profile": model.profile,
         "stored": bundle.stored,
+        "unevenness": None,
         **model.record,
     }
 

@@ -61,7 +61,9 @@ def update(
     save_model(updated, output, force=force)
     outcome = outcome_of(updated)
     assert outcome
-    print_facts([*record_facts(updated.record), *_outcome_facts(outcome)], say=note)
+    print_facts(
+        [*_outcome_facts(outcome), ("", ""), *record_facts(updated.record, advise=False)], say=note
+    )
     warn(outcome["notes"])
     note(f"Wrote {output}")
     if json:

@@ -11,6 +11,7 @@ from defusedxml import ElementTree
 
 from printer_char.errors import InputError
 from printer_char.formats import limits
+from printer_char.formats.places import place_label
 from printer_char.formats.table import Conventions, Keywords, Row, Table, keyword, shown
 
 _CONVENTIONS = Conventions(ink_scale=100, rgb_scale=255, spectrum_scale=1, has_variants=True)
@@ -212,6 +213,19 @@ def _targets_for(measured: list[_Patch], targets: list[_Patch], source: str) -> 
     return targets
 
 
+def _places(patches: list[_Patch]) -> list[str] | None:
+    """i1Profiler counts pages from 1, and rows and columns from 0."""
+    locations = [patch.location for patch in patches]
+    counted = all(re.fullmatch(r"[0-9]{1,3}", part) for parts in locations for part in parts)
+    if not counted or len(set(locations)) < len(locations):
+        return None
+    has_pages = len({page for page, _, _ in locations}) > 1
+    return [
+        place_label(int(column), int(row), int(page) - 1 if has_pages else None)
+        for page, row, column in locations
+    ]
+
+
 def _device_columns(inks: list[str]) -> tuple[list[str], Keywords]:
     if not inks or inks[0].startswith("RGB_R ("):
         return inks, []
@@ -291,6 +305,7 @@ def _tables(patches: list[_Patch], known: dict[str, _Specification], source: str
         measured = [patch for patch, _ in group]
         paired = _targets_for(measured, targets, source)
         table = _table(source, paired, [r for _, r in group], _for_kind(specification, kind))
+        table.places = _places(measured)
         table.keywords.append(("CREATED", measured[0].created))
         tables.append(table)
     if not tables and not targets:

@@ -1,5 +1,6 @@
 """The one place where a table's cells become tonals and readings, for charts and lists alike."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from printer_char.colorimetry.weights import D50, white_point
 from printer_char.errors import InputError
 from printer_char.formats import limits
 from printer_char.formats.columns import Layout, key
+from printer_char.formats.places import in_strips, parse_places
 from printer_char.formats.table import Block, Table
 from printer_char.measurements.channels import find_device
 from printer_char.measurements.conforming import lab_of_spectra
@@ -206,6 +208,19 @@ def _add_color(sheet: Sheet, numbers: Numbers, declared: Declared, given: Given)
     sheet.decisions.append(f"{sheet.source}: no spectra; its color is taken as {sheet.viewing}")
 
 
+def _places(table: Table, labels: dict[str, list[str]], count: int) -> list[str] | None:
+    """A column of places, those that the format gives, or those of a declared length of strip."""
+    if any(labels.get("SAMPLE_LOC", ())):
+        return labels["SAMPLE_LOC"]
+    if table.places:
+        return table.places
+    length = table.keyword("LGOROWLENGTH")
+    if not re.fullmatch("[1-9][0-9]{0,2}", length):
+        return None
+    is_named = any(parse_places(texts) is not None for texts in labels.values())
+    return None if is_named else in_strips(count, int(length))
+
+
 def decode(numbers: Numbers, declared: Declared, given: Given) -> Sheet:
     """A scale that neither the caller, the table nor its format tells is left open."""
     table = numbers.table
@@ -219,6 +234,8 @@ def decode(numbers: Numbers, declared: Declared, given: Given) -> Sheet:
         padding_id=table.conventions.padding_id,
         decisions=list(table.decisions),
     )
+    if places := _places(table, sheet.labels, sheet.rows):
+        sheet.places = np.array(places)
     if "device" in numbers.values:
         _add_tonals(sheet, numbers, given)
     if "spectra" in numbers.values:

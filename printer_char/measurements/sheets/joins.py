@@ -84,8 +84,12 @@ def with_reference(readings: Sheet, reference: Sheet) -> Sheet:
             f"of {reference.source}: {some(labels[row] for row in unread)}"
         )
     inherited = {kind: [labels[row] for row in rows] for kind, labels in reference.labels.items()}
+    places = readings.places  # The instrument knows best where it read.
+    if places is None and reference.places is not None:
+        places = reference.places[rows]
     return replace(
         readings,
+        places=places,
         labels=inherited | readings.labels,
         device=reference.device,
         tonals=reference.tonals[rows],

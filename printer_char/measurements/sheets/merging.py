@@ -98,6 +98,8 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         merged.tonals = np.concatenate([aligned_tonals(sheet, first) for sheet in sheets])
     else:
         merged.device = merged.tonals = None
+    places = [sheet.places for sheet in sheets if sheet.places is not None]
+    merged.places = np.concatenate(places) if len(places) == len(sheets) else None
     if first.spectra is not None:
         _stack_spectra(merged, sheets)
     elif first.lab is not None:

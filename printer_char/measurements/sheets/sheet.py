@@ -4,10 +4,13 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from printer_char.arrays import Floats, Ints
 from printer_char.colorimetry.weights import D50, Viewing
 from printer_char.measurements.patches import Device, Patches
+
+_BY_ROW = ("tonals", "lab", "spectra", "alpha", "places", "origins")
 
 
 @dataclass(eq=False)
@@ -32,6 +35,7 @@ class Sheet:
     instrument: str | None = None
     created: str | None = None
     viewing: Viewing = D50
+    places: NDArray[np.str_] | None = None  # On the sheet, unless its names or IDs are those.
     padding_id: str | None = None  # The sample ID of rows that only fill up a page.
     origins: Ints | None = None  # Once sheets are stacked: which of them each row came from.
     decisions: list[str] = field(default_factory=list)
@@ -51,6 +55,7 @@ class Sheet:
             wavelengths=patches.wavelengths,
             spectra=patches.spectra,
             alpha=patches.alpha,
+            places=np.array(patches.places) if patches.places else None,
             condition=patches.condition,
             calibration=patches.calibration,
             instrument=patches.instrument,
@@ -60,9 +65,7 @@ class Sheet:
         )
 
     def take(self, rows: Ints) -> Self:
-        arrays = {
-            name: getattr(self, name) for name in ("tonals", "lab", "spectra", "alpha", "origins")
-        }
+        arrays = {name: getattr(self, name) for name in _BY_ROW}
         taken = {name: array[rows] for name, array in arrays.items() if array is not None}
         labels = {kind: [texts[row] for row in rows] for kind, texts in self.labels.items()}
         return replace(self, rows=len(rows), labels=labels, **taken)

@@ -15,15 +15,26 @@ from printer_char.model.bundle import results, version_1
 from printer_char.model.bundle.figures import figure_contents
 from printer_char.model.ensemble import NETWORKS, Ensemble
 from printer_char.model.model import Model
+from printer_char.model.networks.layers import Params
 from printer_char.model.record import Record
+from printer_char.model.sheet_map import SheetMap
 from printer_char.printer.profile import ResolvedProfile
+
+
+def _weights_under(group: str, params: Params) -> Contents:
+    return under(group, {name: Data(array) for name, array in params.items()})
+
+
+def _weights_in(archive: Archive, group: str) -> Params:
+    return {name: archive.array(f"{group}/{name}") for name in archive.names(group)}
 
 
 def encode_model(model: Model) -> Contents:
     ensemble = model.ensemble
     contents = {
         "network": Data(json.dumps({"name": ensemble.network, "has_alpha": ensemble.has_alpha})),
-        **under("params", {name: Data(array) for name, array in ensemble.params.items()}),
+        **_weights_under("params", ensemble.params),
+        **_weights_under("distilled", ensemble.distilled or {}),
         "tristimulus_weights": Data(ensemble.weights, "XYZ on 0-100", ("bands", "XYZ")),
         "ceiling": Data(ensemble.ceiling, "reflectance factor", ("bands",)),
         "folds": Data(model.folds, "member", ("patches",)),
@@ -34,6 +45,9 @@ def encode_model(model: Model) -> Contents:
     }
     if model.inherited is not None:
         contents["inherited"] = tonal_data(model.inherited, 1, "patches")
+    if sheet := model.sheet_map:
+        contents["sheet/places"] = Data(sheet.places, "page, strip and patch", ("patches", "axes"))
+        contents["sheet/tone_values"] = Data(sheet.tone_values, "0-1", ("patches", "channels"))
     return contents
 
 
@@ -49,14 +63,15 @@ def _ensemble(archive: Archive, patches: Patches) -> Ensemble:
     ensemble = Ensemble(
         network=network,
         channels=len(patches.device.channels),
-        params={name: archive.array(f"params/{name}") for name in archive.names("params")},
+        params=_weights_in(archive, "params"),
+        distilled=_weights_in(archive, "distilled") or None,
         weights=archive.array("tristimulus_weights"),
         ceiling=archive.array("ceiling"),
         has_alpha=has_alpha,
     )
     misfit = f"{archive.name}: its weights do not fit the network {network!r}"
     try:
-        color = ensemble.lab(patches.tonals[:1])
+        color = [each.lab(patches.tonals[:1]) for each in (ensemble, ensemble.member(0))]
     except (LookupError, ValueError) as error:
         raise InputError(f"{misfit} ({error!r})") from error
     if not np.isfinite(color).all():
@@ -71,6 +86,12 @@ def _record(archive: Archive) -> Record:
         return cast(Record, version_1.upgraded_record(record) if archive.version == 1 else record)
 
 
+def _sheet_map(archive: Archive) -> SheetMap | None:
+    if not archive.names("sheet"):
+        return None
+    return SheetMap(archive.array("sheet/places"), archive.array("sheet/tone_values"))
+
+
 def decode_model(archive: Archive) -> Model:
     patches = decode_patches(archive)
     with archive.decoding("profile") as saved:
@@ -82,5 +103,6 @@ def decode_model(archive: Archive) -> Model:
         profile=profile,
         record=_record(archive),
         inherited=archive.array("inherited") if "inherited" in archive else None,
+        sheet_map=_sheet_map(archive),
         stored_audit=results.stored_audit(archive),
     )

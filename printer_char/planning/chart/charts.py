@@ -1,5 +1,6 @@
 """The patches to print."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import IO, Self
 
@@ -8,12 +9,14 @@ import numpy as np
 from printer_char.arrays import Bools, Floats, Ints
 from printer_char.errors import InputError
 from printer_char.files import PathLike
+from printer_char.formats import fields
 from printer_char.formats.channels import named_inks
 from printer_char.formats.fields import TableSpec
+from printer_char.formats.places import in_strips
 from printer_char.measurements.channels import match_channels
 from printer_char.measurements.patches import Device
 from printer_char.measurements.reading import read_recipes
-from printer_char.measurements.writing import open_table
+from printer_char.measurements.writing import choose_format, open_table
 from printer_char.outputs import check_output
 from printer_char.planning.chart.printer import ChartPrinter, PrinterLike
 from printer_char.planning.chart.selection import POOL, pick
@@ -68,11 +71,21 @@ def write_chart(
     output: PathLike | IO[bytes] | None,
     format: str | None = None,
     *,
+    strip_length: int | None = None,
     force: bool = False,
 ) -> None:
-    """As CSV, CGATS (.txt) or Argyll's .ti1, by the ending unless `format` says."""
+    """As CSV, CGATS (.txt) or Argyll's .ti1, by the ending unless `format` says.
+
+    Each patch gets a place in strips of `strip_length`, by default on a square sheet. A .ti1 has
+    none, since printtarg gives its own.
+    """
+    length = math.ceil(math.sqrt(len(chart))) if strip_length is None else strip_length
+    if not isinstance(length, int | np.integer) or length < 1:
+        raise InputError(f"`strip_length={length}` is not a whole number of 1 or more")
     check_output(output, "chart", force=force)
-    labels = {"SAMPLE_ID": chart.ids} | ({"SAMPLE_NAME": chart.names} if chart.names else {})
+    is_for_printtarg = choose_format(output, format, "chart") == "ti1"
+    places = None if is_for_printtarg else in_strips(len(chart), length)
+    labels = fields.labels(chart.ids, chart.names, places)
     spec = TableSpec(chart.device, labels=list(labels))
     with open_table(output, spec, format) as writer:
         writer.write(labels, chart.tonals)

@@ -169,7 +169,7 @@ def study(
         "progress": shown,
     }
     # Only a full ensemble on the whole chart can tell a misread from a hard color.
-    model = train(patches, profile=profile, method=method, **options)
+    model = train(patches, profile=profile, method=method, distil=False, **options)
     record = model.record
     sound = patches.take(np.delete(np.arange(len(patches)), record["suspect_rows"]))
     sizes = chart_sizes(sound)

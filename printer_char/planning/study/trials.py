@@ -10,6 +10,7 @@ from printer_char.errors import InputError
 from printer_char.measurements.patches import Patches
 from printer_char.model.accuracy import compare
 from printer_char.model.model import Model
+from printer_char.threads import in_parallel
 
 SIZES = 5
 DRAWS = 2  # Of each size.
@@ -61,8 +62,8 @@ def parts(patches: Patches, size: int, seed: int) -> Iterator[Bools]:
 def run_trials(
     patches: Patches, size: int, seed: int, fit: Callable[[Patches], Model]
 ) -> list[PartModel]:
-    trials = []
-    for rows in parts(patches, size, seed):
+    def run_trial(rows: Bools) -> PartModel:
         model = fit(patches.take(rows))
-        trials.append(PartModel(compare(model, patches.take(~rows)).de00, model.record["settings"]))
-    return trials
+        return PartModel(compare(model, patches.take(~rows)).de00, model.record["settings"])
+
+    return in_parallel(run_trial, list(parts(patches, size, seed)))

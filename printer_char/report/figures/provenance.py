@@ -65,7 +65,7 @@ def _chart(patches: Patches) -> ChartFacts:
 
 def _weights_checksum(model: Model) -> str:
     """Unlike the bundle's own checksum, this stays the same when a result is stored."""
-    params = model.ensemble.params
+    params = model.ensemble.served.params
     return hashlib.sha256(b"".join(params[name].tobytes() for name in sorted(params))).hexdigest()
 
 

@@ -13,12 +13,16 @@ ALPHA_WEIGHT = 10
 
 
 def data_loss(
-    xp: Namespace, targets: Targets, draws: Draws, bands: Tensor, alpha: Tensor
+    xp: Namespace, targets: Targets, draws: Draws, bands: Tensor, alpha: Tensor, *, exact: bool
 ) -> Tensor:
-    """Equations 1 to 4."""
-    weights = targets.weights.astype(np.float32)
-    lab = xyz_to_lab(xp.swapaxes(xp.matmul(weights.T, bands), 1, 2), weights.sum(axis=0), xp)
-    errors = delta_e00(lab, xp.transpose(draws.lab), xp)
+    """Equations 1 to 4. Unless `exact`, dE00 is taken to first order, which costs far less."""
+    weights = targets.weights.T.astype(np.float32)
+    lab = xyz_to_lab(xp.matmul(weights, bands), weights.sum(axis=1, keepdims=True), xp, axis=-2)
+    if exact:
+        errors = delta_e00(xp.swapaxes(lab, 1, 2), xp.transpose(draws.lab), xp)
+    else:
+        steps = xp.sum(draws.metric * (lab - draws.lab)[:, None], 2)
+        errors = xp.sqrt(xp.sum(steps * steps, 1) + 1e-10)
     if targets.patches.spectra is not None:
         errors += SPECTRAL_WEIGHT * xp.sqrt(xp.mean(xp.square(bands - draws.bands), 1) + 1e-10)
     if targets.has_alpha:
@@ -28,7 +32,7 @@ def data_loss(
 
 def monotonicity_loss(xp: Namespace, slopes: Tensor) -> Tensor:
     """Equations 5 to 8, for slopes (members, n): the mean of those that are positive, or 0."""
-    violating = xp.cast(slopes > 0, "float32")
+    violating = xp.array(slopes > 0, dtype="float32")
     return xp.sum(xp.sum(violating * slopes, 1) / xp.maximum(xp.sum(violating, 1), 1.0))
 
 

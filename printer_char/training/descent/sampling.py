@@ -19,6 +19,7 @@ class Draws(NamedTuple):
     tonals: Tensor  # (channels, batch)
     bands: Tensor  # (bands, batch)
     lab: Tensor  # (3, batch)
+    metric: Tensor  # (3, 3, batch): see `de00_metric`.
     alpha: Tensor  # (batch,), or -1 where it was not measured.
     share: Tensor  # (members, batch): each patch's part of a member's loss; 0 in its own fold.
     monotonic: Tensor  # (relations, channels, samples)
@@ -64,6 +65,7 @@ def draw(
 
     arrays = (
         *(table[rows].mT for table in (patches.tonals, targets.bands, patches.lab)),
+        np.moveaxis(targets.metric[rows], 1, -1),
         np.nan_to_num(alpha, nan=-1),
         trains / trains.sum(axis=2, keepdims=True).clip(1),
         monotonic,

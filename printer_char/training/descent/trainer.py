@@ -44,16 +44,16 @@ _programs: dict[Hashable, Callable[..., State]] = {}  # Compiling takes seconds.
 
 
 def _program(objective: Objective, steps: int) -> Callable[..., State]:
-    xp = objective.engine.xp
+    engine = objective.engine
     rules = objective.method.rules
 
     def take_steps(state: State, draws: sampling.Draws, rates: Tensor, weights: Tensor) -> Tensor:
         def take_step(index: Tensor, state: State) -> State:
             drawn = sampling.Draws._make(array[index] for array in draws)
-            gradients = xp.grad(objective)(state.params, drawn, weights)
-            return optimizer.step(xp, rules, state, gradients, rates[index], weights[-1])
+            gradients = engine.gradient(lambda at: objective(at, drawn, weights), state.params)
+            return optimizer.step(engine.xp, rules, state, gradients, rates[index], weights[-1])
 
-        return xp.fori_loop(0, steps, take_step, state)
+        return engine.repeat(steps, take_step, state)
 
     return _programs.setdefault((objective.signature, steps), objective.engine.compile(take_steps))
 
@@ -104,7 +104,7 @@ class Trainer(Objective):
     def for_sampling(self, state: State) -> Ensemble:
         """The same ensemble, in the form that answers many tonals fastest."""
         ensemble = self.ensemble(state)
-        return OnDevice(**vars(ensemble), engine=self.engine) if self.engine.on_gpu else ensemble
+        return OnDevice(**vars(ensemble), engine=self.engine) if self.engine.gpu else ensemble
 
     def held_out_errors(self, state: State) -> Floats:
         """(n,) dE00 of each patch from the member that does not train on it, or NaN."""

@@ -13,28 +13,39 @@ from printer_char.model.networks import anchored
 from printer_char.model.networks.layers import Params
 from printer_char.model.record import Audit
 from printer_char.model.relations import band_lightness
+from printer_char.training import distillation
 from printer_char.training.descent.course import Seeds, descend, loss_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
 from printer_char.training.descent.objective import Descent, Losses, Objective
 from printer_char.training.descent.optimizer import Rule, State
-from printer_char.training.descent.repair import audit_and_repair
 from printer_char.training.descent.sampling import Draws
 from printer_char.training.descent.settings import Settings
 from printer_char.training.descent.trainer import Run, Trainer
 from printer_char.training.detail import with_detail
-from printer_char.training.escalation import DECAY, Ladder, fewest_violations, lowest_error
+from printer_char.training.escalation import (
+    DECAY,
+    Ladder,
+    Weights,
+    fewest_violations,
+    lightest_of_the_best,
+    lowest_lasting_error,
+)
 from printer_char.training.method import Fit, Job
 from printer_char.training.screening.findings import Findings, Step
 from printer_char.training.screening.screen import by_polynomial, screen
+from printer_char.training.sheet.field import SheetField, find_field
 from printer_char.training.targets import Targets
 
 _SCREENING_STEPS = 300  # Too few to learn a wrong reading well.
 _SCREENING_MEMBERS = 3  # At least.
+_EVENINGS = 2
+_EVENING_RATE = 0.7
 _FIRST_GROWTH = 1.0
 _FIRST_OPACITY = 0.2
 _FIRST_FILLER_OPACITY = 5.0  # White scatters far more than any colorant.
 _NARROWEST_STEP = 0.01
 _DECAY_CEILING = 10  # Times the first weight decay.
+_CRUSHING_DECAY = 0.7  # More switches the network off, but too slowly for a rung to show it.
 _CURVE_WEIGHT = 0.01
 _SLOPE_STEP = 0.01
 _CURVATURE_STEP = 0.02
@@ -114,6 +125,25 @@ def _screen(trainer: Trainer, seed: int) -> Findings:
 
     targets = trainer.targets.regrouped(settings.members)
     return screen(targets, short_fit, by_polynomial(targets))
+
+
+def _evened(
+    trainer: Trainer, state: State, weights: Weights, seed: int
+) -> tuple[Trainer, State, SheetField | None]:
+    """Where the sheet is uneven, go on training on its readings with the unevenness taken out.
+
+    A model that knows the average printer better shows the sheet better, so that is done twice.
+    """
+    as_read = trainer.targets
+    sheet = None
+    for attempt in range(_EVENINGS):
+        if not (found := find_field(as_read, trainer.ensemble(state))):
+            break
+        sheet = found
+        trainer = trainer.on(sheet.taken_from(as_read))
+        run = Run("Evening out", trainer.settings.steps // 3, (_EVENING_RATE, 0), seed + attempt)
+        state = trainer.run(state, weights, run)
+    return trainer, state, sheet
 
 
 def _refined(
@@ -237,13 +267,14 @@ class Anchored(Descent):
         priors.append(laplacian_loss(xp, (low + high - 2 * middle) / _CURVATURE_STEP**2))
         curves = xp.concatenate([params[k] for k in ("curves", "amount_curves") if k in params], 1)
         kinks = curves[..., 2:] - 2 * curves[..., 1:-1] + curves[..., :-2]
-        loss = data_loss(xp, targets, draws, bands[0], alpha[0])
+        loss = data_loss(xp, targets, draws, bands[0], alpha[0], exact=False)
         return loss + _CURVE_WEIGHT * xp.sum(kinks * kinks) / channels, priors
 
     def fit(self, job: Job) -> Fit:
         trainer = Trainer.of(self, job)
         settings = trainer.settings
-        job.progress.start(str(trainer.engine), settings.expected_steps(len(job.relations)))
+        steps = settings.expected_steps(len(job.relations)) + job.distil * distillation.STEPS
+        job.progress.start(str(trainer.engine), steps)
         seeds = Seeds.of(job.seed)
         findings = job.findings or _screen(trainer, seeds.screening)
         trainer = trainer.on(findings.mend(job.targets))
@@ -252,16 +283,16 @@ class Anchored(Descent):
             """A small fold would pick its luckiest moment, and flatter the validation."""
             return np.full(settings.members, trainer.validation_error(state))
 
+        most_decay = min(_DECAY_CEILING * settings.weight_decay, _CRUSHING_DECAY)
         ladders = [
-            Ladder(DECAY, _DECAY_CEILING * settings.weight_decay, lowest_error),
-            *loss_ladders(trainer, relations=fewest_violations, laplacian=lowest_error),
+            Ladder(DECAY, most_decay, lightest_of_the_best),
+            *loss_ladders(trainer, relations=fewest_violations, laplacian=lowest_lasting_error),
         ]
         start = trainer.start(with_steps(trainer.first_params(seeds.first_half), findings.steps))
         state, weights, rungs = descend(trainer, start, ladders, (None, together), seeds)
-        state, audit, repairs = audit_and_repair(
-            trainer, state, weights, seeds.repairs, job.audit_samples
-        )
-        ensemble = trainer.ensemble(state)
+        trainer, state, sheet = _evened(trainer, state, weights, seeds.second_half)
+        ensemble, audit, repairs = distillation.serve(trainer, state, weights, job, seeds.repairs)
         if job.targets.patches.device.additive and not job.relations:
             ensemble, audit = _refined(ensemble, audit, trainer, job.audit_samples)
-        return Fit(ensemble, rungs + repairs, audit, asdict(settings), trainer.engine, findings)
+        rungs += repairs
+        return Fit(ensemble, rungs, audit, asdict(settings), trainer.engine, findings, sheet)

@@ -40,7 +40,7 @@ def _priors(objective: Objective, params: Params, draws: Draws) -> list[Tensor]:
     xp = objective.engine.xp
 
     def gradient(function: Callable[[Tensor], Tensor], at: Tensor) -> Tensor:
-        return xp.grad(lambda tonals: xp.sum(function(tonals)))(at)
+        return objective.engine.gradient(lambda tonals: xp.sum(function(tonals)), at)
 
     def derivative(function: Callable[[Tensor], Tensor], channel: int, at: Tensor) -> Tensor:
         return gradient(function, at)[:, channel]
@@ -83,7 +83,7 @@ class Published(Descent):
         return replace(settings, monotonicity_samples=0, laplacian_samples=0)
 
     def steps_per_call(self, engine: Engine) -> int:
-        if self.plausible and not engine.on_gpu:
+        if self.plausible and not engine.gpu:
             return _SLOW_STEPS_PER_CALL
         return super().steps_per_call(engine)
 
@@ -111,7 +111,7 @@ class Published(Descent):
             return xp.where(kept, hidden / (1 - rate), 0.0)
 
         bands, alpha = pdl.respond(xp, params, draws.tonals, dropout)
-        loss = data_loss(xp, objective.targets, draws, bands, alpha)
+        loss = data_loss(xp, objective.targets, draws, bands, alpha, exact=True)
         return loss, _priors(objective, params, draws) if self.plausible else []
 
     def fit(self, job: Job) -> Fit:

@@ -67,6 +67,7 @@ class Findings:
         """The chart to train on: each reading with its own patch, and no misread in use."""
         readings = self.readings
         patches = targets.patches
-        mended = replace(patches.take(readings), tonals=patches.tonals, ids=patches.ids)
+        read = patches.take(readings)
+        mended = replace(patches, lab=read.lab, spectra=read.spectra, alpha=read.alpha)
         used = targets.used & ~self.misread & (readings != LOST)
         return replace(targets, patches=mended, bands=targets.bands[readings], used=used)

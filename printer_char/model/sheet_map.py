@@ -1,0 +1,14 @@
+"""How each ink varied over the sheet that a model was trained on."""
+
+from typing import NamedTuple
+
+from printer_char.arrays import Floats, Ints
+
+
+class SheetMap(NamedTuple):
+    """A row for each patch."""
+
+    places: Ints  # (n, 3) its page, its strip and its place in the strip, counted from 0.
+    tone_values: (
+        Floats  # (n, channels) how much heavier than on average a midtone prints there, 0-1.
+    )
