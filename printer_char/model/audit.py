@@ -90,7 +90,7 @@ def _slopes(
         before, after = (_falling(ensemble, monotonic, end, members) for end in ends)
         slopes[:, rows] = (after - before) / STEP
 
-    for_each_block(len(tonals), fill, ensemble.block_rows)
+    for_each_block(len(tonals), fill, (ensemble.members_only if members else ensemble).block_rows)
     return slopes
 
 

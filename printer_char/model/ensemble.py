@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -51,7 +51,6 @@ def for_each_block(rows: int, work: Callable[[slice], None], size: int) -> None:
 class Ensemble:
     """`respond` and what is built on it answer for the whole. The rest asks the members."""
 
-    block_rows: ClassVar[int] = 2048  # Fewer queue for the interpreter lock; more miss the cache.
     network: str
     channels: int
     params: Params
@@ -64,6 +63,11 @@ class Ensemble:
     @property
     def members(self) -> int:
         return len(next(iter(self.params.values())))
+
+    @property
+    def block_rows(self) -> int:
+        """Fewer queue for the interpreter lock, and more miss the cache."""
+        return 8192 if self.served.members == 1 else 2048
 
     @property
     def precision(self) -> np.dtype[Any]:
@@ -87,6 +91,10 @@ class Ensemble:
             return self
         detail = {DETAIL: self._detail[None]} if DETAIL in self.params else {}
         return replace(self, params=self.distilled | detail, distilled=None)
+
+    @property
+    def members_only(self) -> Self:
+        return replace(self, distilled=None)
 
     def in_double_precision(self) -> "Ensemble":
         """The served networks."""
@@ -176,5 +184,5 @@ class Ensemble:
             differences = delta_e00(xyz_to_lab(xyz, white), xyz_to_lab(xyz.mean(axis=0), white))
             spread[rows] = np.sqrt((differences**2).mean(axis=0))
 
-        for_each_block(len(tonals), fill, self.block_rows)
+        for_each_block(len(tonals), fill, self.members_only.block_rows)
         return spread

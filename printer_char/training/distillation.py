@@ -29,6 +29,7 @@ _CHECKS = 3000
 _NEAR = 0.08  # How far from a printed recipe its lessons stray, in full channels.
 _WIDER = 1.5  # Than a member.
 _LEARNING_RATE = 0.02
+_GATE_WIDTH = 0.6  # With this the gate is nearest to tanh.
 _DECAY = 0.002
 _NETWORK = ("input", "hidden", "output", "voxel_input")  # The other weights are physical.
 # It is served only if it departs from the ensemble by no more than these.
@@ -55,8 +56,7 @@ def departure(targets: Targets, ensemble: Ensemble) -> float | None:
     if not ensemble.distilled:
         return None
     tonals = _tonals(targets, _CHECKS, np.random.default_rng(0))
-    together = replace(ensemble, distilled=None)
-    return float(delta_e00(ensemble.lab(tonals), together.lab(tonals)).mean())
+    return float(delta_e00(ensemble.lab(tonals), ensemble.members_only.lab(tonals)).mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,8 @@ class _Distiller(Trainer):
         physical = {
             k: v.mean(axis=0, keepdims=True) for k, v in members.items() if k not in _NETWORK
         }
-        return self.start(self.on(self.checks).first_params(seed) | physical)
+        gate = {"gate_width": np.full((1, 1, 1), _GATE_WIDTH, np.float32)}
+        return self.start(self.on(self.checks).first_params(seed) | physical | gate)
 
     def departures(self, state: State) -> tuple[Floats, Floats]:
         """From the ensemble, in dE00 and in alpha."""

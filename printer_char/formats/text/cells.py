@@ -8,6 +8,7 @@ import numpy as np
 
 from printer_char.formats.table import Block, Column, Table, is_number, parse_numbers
 
+_LONG_LIST = 50_000  # Characters at once. A few lines do not repay loading another parser.
 BLANKS = " "
 _WORD = re.compile(r'"[^"\n]*(?:""[^"\n]*)*"(?!\S)|\S+')
 _QUOTED = re.compile(r'"(.*)"')
@@ -89,6 +90,27 @@ def _load(lines: list[str], delimiter: str, is_parsed: Sequence[bool]) -> list[C
     return [c.tolist() if c.dtype == object else c for c in columns] if regular else None
 
 
+def _load_numbers(text: str, delimiter: str, width: int) -> list[Column] | None:
+    """Five times as fast as `_load`, and other threads run meanwhile; but only for plain rows."""
+    import pyarrow
+    from pyarrow import csv as arrow
+
+    names = list(map(str, range(width)))
+    if delimiter == BLANKS:
+        delimiter = "\t" if "\t" in text else " "
+    try:
+        rows = arrow.read_csv(
+            pyarrow.py_buffer(text.encode()),
+            arrow.ReadOptions(use_threads=False, column_names=names),
+            arrow.ParseOptions(delimiter=delimiter, quote_char=False, ignore_empty_lines=False),
+            arrow.ConvertOptions(column_types=dict.fromkeys(names, "float64"), null_values=[]),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    columns: list[Column] = [column.to_numpy() for column in rows.columns]
+    return columns if all(np.isfinite(column).all() for column in columns) else None
+
+
 def regular_block(
     table: Table, text: str, first: int, delimiter: str, places: Sequence[int], width: int
 ) -> Block | None:
@@ -96,13 +118,16 @@ def regular_block(
 
     This is only a short cut, several times as fast: see benchmarks/parsing.py.
     """
-    lines = text.split("\n")[:-1]
     numeric = {places[column] for column in table.number_columns}
     blank_before_quote = (
         delimiter != BLANKS and ' "' in text and re.search(rf'(?m)(^|[{delimiter}]) +"', text)
     )
     if not numeric or not text.strip() or blank_before_quote:
         return None
+    is_long_list = len(numeric) == width and len(text) > _LONG_LIST
+    if is_long_list and (found := _load_numbers(text, delimiter, width)):
+        return Block(table, [found[at] for at in places], range(first, first + len(found[0])))
+    lines = text.split("\n")[:-1]
     found = _load(lines, delimiter, [place in numeric for place in range(width)])
     if found is None:  # The numbers may have decimal commas or percent signs.
         found = _load(lines, delimiter, [False] * width)

@@ -15,8 +15,9 @@ _KNOTS = np.arange(CURVE_KNOTS, dtype=np.float32)[:, None]
 
 
 def _hat_integral(xp: Namespace, offset: Tensor) -> Tensor:
+    """Twice over."""
     offset = xp.clip(offset, -1.0, 1.0)
-    return offset - offset * xp.abs(offset) / 2
+    return offset * (2 - xp.abs(offset))
 
 
 _AT_ZERO = _hat_integral(np, -_KNOTS)
@@ -26,7 +27,8 @@ _AREAS = _hat_integral(np, CURVE_KNOTS - 1 - _KNOTS) - _AT_ZERO
 def tone_curves(xp: Namespace, log_slopes: Tensor, tonals: Tensor) -> Tensor:
     """Curves from (0, 0) to (1, 1) whose slope runs linearly between positive knot values."""
     slopes = xp.exp(log_slopes)[:, :, None, :]
-    basis = _hat_integral(xp, tonals[..., None, :] * (CURVE_KNOTS - 1) - _KNOTS) - _AT_ZERO
+    basis = _hat_integral(xp, tonals[..., None, :] * (CURVE_KNOTS - 1) - _KNOTS)
+    basis -= _AT_ZERO
     return xp.matmul(slopes / xp.matmul(slopes, _AREAS), basis)[:, :, 0]
 
 
@@ -53,9 +55,17 @@ def demichel_weights(xp: Namespace, coverage: Tensor) -> Tensor:
     return xp.reshape(pairs, (*coverage.shape[:-2], 2**count, -1))
 
 
-def _silu(xp: Namespace, inputs: Tensor) -> Tensor:
-    """SiLU(2x), in the form that takes NumPy the fewest passes."""
-    outputs = xp.tanh(inputs)
+def _activate(xp: Namespace, params: Params, inputs: Tensor) -> Tensor:
+    """SiLU(2x), in the form that takes NumPy the fewest passes.
+
+    A distilled network has a root in place of tanh, which would take half of its time.
+    """
+    if "gate_width" in params:
+        outputs = inputs * inputs
+        outputs += params["gate_width"]
+        outputs = inputs / xp.sqrt(outputs)
+    else:
+        outputs = xp.tanh(inputs)
     outputs += 1
     outputs *= inputs
     return outputs
@@ -87,9 +97,9 @@ def _steering(xp: Namespace, params: Params, tonals: Tensor, voxel: Tensor | Non
     hidden = dense(xp, params["input"], xp.concatenate([3 * tonals - 1.5, *edges], -2))
     if voxel is not None:
         hidden += xp.matmul(params["voxel_input"], voxel)
-    hidden = _silu(xp, hidden)
+    hidden = _activate(xp, params, hidden)
     for layer in range(params["hidden"].shape[1]):
-        hidden = _silu(xp, dense(xp, params["hidden"][:, layer], hidden))
+        hidden = _activate(xp, params, dense(xp, params["hidden"][:, layer], hidden))
     return dense(xp, params["output"], hidden)
 
 

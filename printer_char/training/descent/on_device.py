@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -23,8 +22,11 @@ def _program(engine: Engine, network: str) -> Callable[..., list[Tensor]]:
 
 @dataclass(frozen=True, eq=False)
 class OnDevice(Ensemble):
-    block_rows: ClassVar[int] = 1 << 14
     engine: Engine
+
+    @property
+    def block_rows(self) -> int:
+        return 1 << 14
 
     def _mean(self, tonals: Floats) -> tuple[Floats, Floats]:
         columns = np.zeros((self.channels, self.block_rows), np.float32)  # One shape, one program.

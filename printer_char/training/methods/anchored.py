@@ -175,6 +175,7 @@ class Anchored(Descent):
             "log_opacities": Rule(rate=3),
             "log_volumes": Rule(rate=0.2),
             "log_strengths": Rule(rate=2),
+            "gate_width": Rule(rate=0),
             "step_edges": Rule(rate=0),
             "step_shifts": Rule(rate=0.25),
         }
