@@ -6,13 +6,16 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.model.model import Model
+from printer_char.neighbors import nearest
 from printer_char.separation.guide import build_guide
 from printer_char.separation.matching import chroma_of, match_weights
 from printer_char.separation.preferences import BlackGeneration, smoothstep
 from printer_char.separation.press import Press
 from printer_char.separation.relaxation import relax, run_on
+from printer_char.separation.samples import surface_tonals
 from printer_char.separation.solver import Goal, Hold, Solver
 from printer_char.separation.space import InkSpace
+from printer_char.threads import computed_once
 
 _ROUGH_STEPS = 1  # With one member, before the ensemble takes over.
 _STEPS = 16  # At most; three is usual.
@@ -21,6 +24,11 @@ _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing 
 # corner, where chasing the last tenth of a unit would make recipes leap.
 _INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.08)
 _MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
+_MET = 0.14  # A color that is missed by less needs no other recipe.
+_WIDEST_FOLD = 5  # One that is missed by more is out of gamut.
+_FAR_RECIPE = 0.1  # Of a channel.
+_OTHER_STARTS = 3
+_SURFACE_SAMPLES = 8000
 _GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
 _GREY_CHROMA = 5
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
@@ -61,6 +69,7 @@ class Inversion:
         self.space = space
         self.guide = build_guide(press, space, model.profile.channels, generation)
         hold = _MATERIAL_HOLD if model.profile.kind == "3d" else _INK_HOLD
+        self._has_folds = model.profile.kind == "inks" and not model.mixture
         # A matrix product rounds a row by its place in the block, which single precision shows.
         self.solver = Solver(press.in_double_precision(), space, hold)
         self.table_solver = replace(self.solver, press=press.rough, settled=_TABLE_SETTLED)
@@ -84,7 +93,41 @@ class Inversion:
         tonals = solver.solve(goal, solver.rough.solve(goal, goal.anchor, rough_steps), _STEPS)
         if self.space.apart.any():
             tonals = solver.solve(goal.keeping_apart(self.space, tonals), tonals, _STEPS)
+        if self._has_folds and not solver.press.spectral:
+            tonals = self._across_folds(goal, tonals)
         return self.space.without_dust(_without_idle_traces(solver, goal, tonals))
+
+    @computed_once
+    def _surface(self) -> tuple[Floats, Floats]:
+        """Tonals (channels, n) on the faces of the ink space, and their colors (k, n)."""
+        tonals = surface_tonals(self.space, _SURFACE_SAMPLES).T
+        return tonals, self.press.rough.values(tonals)
+
+    def _across_folds(self, goal: Goal, tonals: Floats) -> Floats:
+        """The tonals, but with a far recipe for any printable color that they miss.
+
+        Where more ink lightens the shadows, no small step leads from the guide to the darkest
+        colors. Only there does a gradient jump, rather than print wrong.
+        """
+        misses = goal.distances(self.solver.press.values(tonals))
+        rows = np.flatnonzero((misses > _MET) & (misses < _WIDEST_FOLD))
+        if not len(rows):
+            return tonals
+        recipes, colors = self._surface
+        starts = recipes[:, nearest(goal.target[:, rows].T, colors.T, _OTHER_STARTS)[1]]
+        result = tonals.copy()
+        for start in np.moveaxis(starts, -1, 0):
+            is_far = np.abs(start - tonals[:, rows]).max(axis=0) > _FAR_RECIPE
+            tried = np.flatnonzero(is_far & (misses[rows] > _MET))
+            if not len(tried):
+                continue
+            other = replace(goal.take(rows[tried]), anchor=start[:, tried])
+            other = other.keeping_apart(self.space, other.anchor)
+            found = self.solver.solve(other, other.anchor, _STEPS)
+            is_met = other.distances(self.solver.press.values(found)) < 0.8 * _MET
+            result[:, rows[tried[is_met]]] = found[:, is_met]
+            misses[rows[tried[is_met]]] = 0
+        return result
 
     def _members_offset(self, goal: Goal) -> Floats:
         """(k, n) by how much one member must aim off for the ensemble to hit. It does the work."""

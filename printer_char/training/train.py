@@ -49,6 +49,7 @@ def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: flo
     """The record of a fit that began at `started` on the performance counter."""
     patches = targets.patches
     engine = fitted.engine
+    sheet = fitted.sheet
     findings = fitted.findings or review(targets, fitted.ensemble)
     suspects = findings.suspects
     cross_validation, calibration = cross_validate(targets, fitted.ensemble, suspects, seed)
@@ -75,7 +76,7 @@ def describe(targets: Targets, fitted: Fit, method: str, seed: int, started: flo
         suspect_rows=np.flatnonzero(suspects).tolist(),
         misread_runs=list(misread_runs(patches, findings)),
         tone_steps=list(tone_steps(patches.device, findings)),
-        unevenness=fitted.sheet and fitted.sheet.unevenness(findings.mend(targets), error),
+        unevenness=sheet.unevenness(findings.mend(targets), error) if sheet else None,
         distilled_de00=departure(targets, fitted.ensemble),
         contradictions=contradictions(patches, fitted.audit, fitted.escalation),
         audit=audit,

@@ -112,4 +112,4 @@ def test_a_strip_is_judged_without_heavy_imports(bundle, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numpy" in imported
-    assert not imported & {"scipy", "matplotlib", "colour", "keras", "pydantic", "jinja2"}
+    assert not imported & {"scipy", "matplotlib", "colour", "tensorflow", "pydantic", "jinja2"}

@@ -99,3 +99,28 @@ def test_train_takes_the_folder_that_split_wrote(chart):
     assert trained.folds.tolist() == split.folds.tolist()
     assert trained.record["test_ids"] == list(split.test.ids)
     assert run("train", folder, "-o", folder / "folds.csv", "--force").exit_code == 2
+
+
+@pytest.mark.usefixtures("short_audit")
+def test_each_chart_gets_its_own_bundle_and_a_bad_one_stops_no_other(chart, simulated_patches):
+    assert train(chart).exit_code == 0
+    bad, other, models = (chart.with_name(name) for name in ("bad.csv", "other.csv", "models"))
+    bad.write_text("nothing was measured\n")
+    write_patches(simulated_patches("CMYK", seed=1), other)
+    options = ("-o", models, "--profile", chart.with_name("quick.yaml"))
+    result = run("train", "--each", bad, chart, other, *options)
+    assert result.exit_code == 2
+    assert f"no model of {bad}" in result.stderr
+    assert sorted(path.name for path in models.glob("*.h5")) == ["chart.h5", "other.h5"]
+    alone, among, unlike = (
+        load_model(path).predict([10, 20, 30, 40]).lab
+        for path in (chart.with_name("press.h5"), models / "chart.h5", models / "other.h5")
+    )
+    assert (alone == among).all()
+    assert (alone != unlike).any()
+
+
+def test_charts_of_one_name_are_refused_before_any_is_trained(chart):
+    result = run("train", "--each", chart, chart.with_name("CHART.csv"), "-o", chart.parent / "all")
+    assert (result.exit_code, list(chart.parent.iterdir())) == (2, [chart])
+    assert "would share its bundle" in result.stderr

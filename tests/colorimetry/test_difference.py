@@ -2,7 +2,7 @@ import colour
 import numpy as np
 import pytest
 
-from printer_char.colorimetry.difference import delta_e00
+from printer_char.colorimetry.difference import de00_metric, delta_e00
 
 # Sharma, Wu and Dalal (2005), "The CIEDE2000 color-difference formula", Table I.
 SHARMA = """
@@ -52,3 +52,11 @@ def test_sharma_pairs(line):
 def test_random_pairs_match_colour_science():
     first, second = np.random.default_rng(0).uniform([0, -90, -90], [100, 90, 90], (2, 5000, 3))
     np.testing.assert_allclose(delta_e00(first, second), colour.delta_E(first, second), atol=1e-3)
+
+
+def test_the_metric_gives_the_de00_of_a_small_step():
+    rng = np.random.default_rng(0)
+    lab = np.r_[rng.uniform([0, -90, -90], [100, 90, 90], (2000, 3)), [[50, 0, 0]]]
+    steps = rng.normal(0, 0.05, lab.shape)
+    lengths = np.linalg.norm(de00_metric(lab) @ steps[..., None], axis=(1, 2))
+    assert lengths == pytest.approx(colour.delta_E(lab, lab + steps, "CIE 2000"), rel=0.01)

@@ -103,3 +103,25 @@ def test_a_fault_deep_in_a_plain_list_is_placed(tmp_path, separator, cell, probl
     text = "10 20 30 40\n" * 60_000 + f"10 20 {cell} 40\n"
     with pytest.raises(InputError, match=f"line 60001, column 3: '{cell}' {problem}"):
         tonals(tmp_path, text.replace(" ", separator))
+
+
+LONG = np.random.default_rng(0).integers(0, 10_001, (6000, 4)) / 100
+
+
+def long_list(between, odd_line=None):
+    lines = [between.join(map(str, row)) for row in LONG.tolist()]
+    if odd_line is not None:
+        lines.insert(5000, odd_line)
+    return "\n".join(lines) + "\n"
+
+
+@pytest.mark.parametrize("between", [" ", "\t", ",", ";", ", ", "   "])
+@pytest.mark.parametrize("odd_line", [None, "", "# a comment"])
+def test_a_long_list_is_read_as_a_short_one_is(tmp_path, between, odd_line):
+    assert np.array_equal(tonals(tmp_path, long_list(between, odd_line)), LONG / 100)
+
+
+@pytest.mark.parametrize("odd_line", ["1,2,3", "1,2,,4", "1,2,nan,4", "1,2,inf,4", "1,2,101,4"])
+def test_a_fault_in_a_long_list_is_placed(tmp_path, odd_line):
+    with pytest.raises(InputError, match="line 5001"):
+        tonals(tmp_path, long_list(",", odd_line))

@@ -10,6 +10,7 @@ from printer_char.colorimetry.oklab import oklab
 from printer_char.errors import InputError
 from printer_char.separation.separate import Separator, separate
 from printer_char.separation.space import ink_space
+from tests.training.faults import with_spectra
 
 ANY_COLORS = np.random.default_rng(1).uniform([0, -80, -80], [100, 80, 80], (300, 3))
 GREYS = np.linspace([85, 0, 0], [30, 0, 0], 12)
@@ -239,3 +240,13 @@ def test_impossible_options_are_refused(trained, channels, options, message):
 def test_what_is_no_color_is_refused(trained, lab):
     with pytest.raises(InputError, match="lab"):
         separate(trained("CMYK"), lab)
+
+
+def test_a_black_that_more_ink_lightens_is_found(simulated_patches, quick_train):
+    patches = simulated_patches("CMYK", 600)
+    colored, black = patches.tonals[:, :3].mean(axis=1, keepdims=True), patches.tonals[:, 3:]
+    haze = 0.012 * black * np.sin(0.85 * np.pi * colored) + 0.012 * colored
+    model = quick_train(with_spectra(patches, patches.spectra + haze), relations=())
+    found = separate(model, model.predict([0, 0, 0, 100]).lab)
+    assert found.de00[0] < 0.2
+    assert found.tonals[0, :3].max() < 15

@@ -106,5 +106,7 @@ def test_lab_alone_is_enough(fit, simulated_patches):
 
 
 def test_no_engine_is_loaded():
-    code = "import sys, printer_char.training.methods.density; sys.exit('keras' in sys.modules)"
+    code = (
+        "import sys, printer_char.training.methods.density; sys.exit('tensorflow' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -15,7 +15,7 @@ from tests.model.bundles import VERSION_1, old_model
 @pytest.fixture
 def tf():
     if load_engine("cpu").name != "tensorflow":
-        pytest.skip("Keras runs on JAX here")
+        pytest.skip("the engine is JAX here")
     return pytest.importorskip("tensorflow")
 
 

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from printer_char.colorimetry.difference import delta_e00
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.relations import monotonics
 from printer_char.printer.profile import TrainingSettings
@@ -61,3 +64,13 @@ def test_data_that_contradict_a_relation_end_the_climb_and_are_named(
     named = patches.take(np.isin(patches.ids, record["contradictions"][RELATION]))
     assert len(named) > 0
     assert (named.tonals[:, [0, 3]] > 0.6).all()
+
+
+def test_a_distilled_network_is_repaired_only_where_it_reverses(simulated_patches, quick_train):
+    patches = with_bronzing(simulated_patches("CMYK", 600), 0.007)
+    model = quick_train(patches, settings={"members": 6})
+    assert replace(model, ensemble=model.ensemble.members_only).audit(20_000)["violations"] > 0
+    assert model.audit(20_000)["violations"] == 0
+    tonals = np.random.default_rng(0).random((2000, 4)) * [1, 1, 1, 0.7]
+    served, members = (each.lab(tonals) for each in (model.ensemble, model.ensemble.members_only))
+    assert delta_e00(served, members).mean() < 0.04

@@ -28,7 +28,7 @@ def _ranks(patches: Patches) -> Ints:
 
 
 def _in_strips(ranks: Ints, length: int) -> Ints:
-    return np.c_[0 * ranks, *np.divmod(ranks, length)]
+    return np.column_stack([0 * ranks, *np.divmod(ranks, length)])
 
 
 def _neighbors(places: Ints, step: tuple[int, int, int]) -> tuple[Ints, Ints]:
