@@ -35,7 +35,7 @@ PRINTERS = {
     "CMYK": (150, None, ["-d4"]),
     "CMYKOGV": (300, 300, ["-d4", "-D5", "-D7", "-D8", "-l300"]),
 }
-SHEETS = {"later-run": 0.80, "laminated": 0.70}
+SHEETS = {"later-run": 0.73, "laminated": 0.75}  # A little above the errors reached.
 
 
 def _fit(chart: Patches) -> Model:

@@ -1,11 +1,8 @@
-"""The checks that need a GPU, on simulated charts.
+"""The checks that need a GPU, on simulated charts. Each job is timed on its second run.
 
-    python -m benchmarks.gpu [--cpu-seconds S] [--cpu-de00 E]
-
-Run it first with `--device cpu` on a two-core machine, which prints the two figures to pass.
+python -m benchmarks.gpu
 """
 
-import argparse
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,53 +14,51 @@ from examples.simulator import SimulatedPrinter
 from printer_char.measurements.reading import read_measurements
 from printer_char.model.accuracy import evaluate
 from printer_char.model.bundle import load_model
-from printer_char.model.model import Model
+
+CHARTS = 20
+PATCHES = 1617
 
 
-def _train(scratch: Path, channels: str, patches: int, *options: str) -> tuple[Model, float, float]:
-    """The model, the whole command's seconds and the mean test dE00."""
+def _chart(scratch: Path, seed: int, channels: str = "CMYK", patches: int = PATCHES) -> Path:
     printer = SimulatedPrinter(channels)
-    bundle = scratch / "model.h5"
-    chart = printer.measure(printer.random_chart(patches), scratch / "chart.csv")
-    test = printer.measure(printer.random_chart(500, seed=1), scratch / "test.csv", seed=1)
-    seconds = harness.seconds(harness.command, "train", chart, "-o", bundle, *options)
-    model = load_model(bundle)
-    return model, seconds, evaluate(model, read_measurements(test))["de00"]["mean"]
+    path = scratch / f"{channels}-{seed}.csv"
+    return printer.measure(printer.random_chart(patches, seed), path, seed=seed)
 
 
-def _checks(args: argparse.Namespace, scratch: Path) -> Iterator[harness.Check]:
-    model, seconds, error = _train(scratch, "CMYK", 1617, "--device", args.device)
-    limit = args.cpu_seconds / 3
-    worst = 1.05 * args.cpu_de00
-    where = model.record["device"]
+def _timed(name: str, most: float, *words: object) -> harness.Check:
+    seconds = harness.seconds(harness.command, *words, "--device", "gpu")
+    return name, f"{seconds:.1f} s", f"{most:g} s", seconds <= most
+
+
+def _checks(scratch: Path) -> Iterator[harness.Check]:
+    chart, *others = (_chart(scratch, seed) for seed in range(CHARTS))
+    bundles = {name: scratch / f"{name}.h5" for name in ("cpu", "gpu", "again")}
+    for device in ("cpu", "gpu"):
+        harness.command("train", chart, "-o", bundles[device], "--device", device)
+    yield _timed("`train`", 5, "train", chart, "-o", bundles["again"])
+    cpu, gpu, again = map(load_model, bundles.values())
+    test = read_measurements(others[0])
+    ours, theirs = (evaluate(model, test)["de00"]["mean"] for model in (gpu, cpu))
     yield (
-        f"`train`, 1,617 patches, on {where}",
-        f"{seconds:.1f} s",
-        f"{limit:.1f} s",
-        seconds <= limit,
+        "Its dE00, and the CPU's",
+        f"{ours:.3f}, {theirs:.3f}",
+        "within 5 %",
+        ours <= 1.05 * theirs,
     )
-    yield "Its mean test dE00", f"{error:.3f}", f"{worst:.3f}", error <= worst
-    violations = model.record["audit"]["violations"]
+    violations = gpu.record["audit"]["violations"]
     yield "Its reversals", str(violations), "0", violations == 0
-    if args.device == "cpu":
-        return
-    params = model.ensemble.params
-    again = _train(scratch, "CMYK", 1617, "--device", "gpu")[0]
-    same = all(np.array_equal(params[name], again.ensemble.params[name]) for name in params)
+    same = np.array_equal(*(model.ensemble.lab(test.tonals) for model in (gpu, again)))
     yield "A second run with the same seed", "the same" if same else "differs", "the same", same
-    model, seconds, error = _train(scratch, "CMYKT", 2825, "--method", "rpdl-2022")
-    each = seconds / model.ensemble.members
-    figure = f"{each:.1f} s a member, {error:.2f} dE00"
-    yield "`rpdl-2022` at full settings, 2,825 patches", figure, "21 s", each <= 21
+    harness.command("study", chart, "--device", "gpu")
+    yield _timed("`study`", 10, "study", chart)
+    yield _timed(f"{CHARTS} charts", 20, "train", "--each", chart, *others, "-o", scratch / "all")
+    words = "train", _chart(scratch, 0, "CMYKT", 2825), "-o", scratch / "paper.h5"
+    yield _timed("`rpdl-2022` at full settings", 210, *words, "--method", "rpdl-2022")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--device", default="gpu")
-    parser.add_argument("--cpu-seconds", type=float, default=np.inf)
-    parser.add_argument("--cpu-de00", type=float, default=np.inf)
     with tempfile.TemporaryDirectory() as scratch:
-        harness.finish(_checks(parser.parse_args(), Path(scratch)))
+        harness.finish(_checks(Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -1,14 +1,15 @@
 """Every command and its Python call, timed beside ArgyllCMS, with peak memory.
 
-    python -m benchmarks.speed [CHART] [--parts train,predict,start,others]
+    python -m benchmarks.speed [CHART] [--parts train,sizes,predict,start,others]
 
 CHART is a measured IT8.7/4, by default examples/FOGRA39L.ti3. The other inputs are simulated. Run
-it on an idle machine.
+it on an idle machine. Each limit is a little beyond the figure reached, to show a regression.
 """
 
 import argparse
 import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,9 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
 
+import imagecodecs
 import numpy as np
 
 import printer_char as api
@@ -98,19 +101,43 @@ def bundle_of(channels: str, patches: int) -> Path:
 
 def train(chart: Path) -> Iterator[harness.Check]:
     patches = api.read_measurements(chart)
-    ours = job("`train`, IT8.7/4", ["train", chart, "-o", "it8.h5"], lambda: api.train(patches))
-    api.write_patches(patches, "it8.ti3")
-    theirs = peer("`colprof -qh -bn`, IT8.7/4", "colprof", "-qh", "-bn", "it8")
-    yield ratio("`train` over `colprof -qh -bn`", ours.seconds / theirs.seconds, high=0.25)
-    yield ratio("`train`'s megabytes", ours.megabytes, high=2000)
+    words = ["train", chart, "-o", "it8.h5"]
+    with mock.patch.dict(os.environ, PRINTER_CHAR_CACHE=str(Path("cache").resolve())):
+        job("`train`, IT8.7/4, first run", words)
+        ours = job("`train`, IT8.7/4", words, repeats=2)
+        with mock.patch.dict(os.environ, KERAS_BACKEND="jax"):
+            on_jax = job("`train`, IT8.7/4, on JAX", words, repeats=2)
+    profile = job("`icc`, IT8.7/4", ["icc", "it8.h5", "-o", "ours.icc"])
     audit = job("`audit`, a million tonals", ["audit", "it8.h5"], api.load_model("it8.h5").audit)
-    yield ratio("`audit` over `train`", audit.seconds / ours.seconds, high=0.25)
-    _, small, large = (
-        job(f"`train`, {n:,} CMYK", ["train", simulated("CMYK", n), "-o", f"CMYK-{n}.h5"])
-        for n in (150, 2000, 20_000)
-    )
-    yield ratio("`train`, 20,000 patches over 2,000", large.seconds / small.seconds, high=4)
+    api.write_patches(patches, "it8.ti3")
+    forward = peer("`colprof -qh -bn`, IT8.7/4", "colprof", "-qh", "-bn", "it8")
+    medium = peer("`colprof -qm`, IT8.7/4", "colprof", "-qm", "it8")
+    yield ratio("`train` over `colprof -qh -bn`", ours.seconds / forward.seconds, high=0.11)
+    yield ratio("The same on JAX", on_jax.seconds / forward.seconds, high=0.09)
+    both = ours.seconds + profile.seconds
+    yield ratio("`train` and `icc` over `colprof -qm`", both / medium.seconds, high=1.1)
+    yield ratio("`train`'s megabytes", ours.megabytes, high=2000)
+    yield ratio("`audit` over `colprof -qh -bn`", audit.seconds / forward.seconds, high=0.06)
+
+
+def sizes(_: Path) -> Iterator[harness.Check]:
+    charts = [simulated("CMYK", count) for count in (150, 2000, 20_000)]
+    harness.command("train", charts[0], "-o", "first.h5")  # It compiles the programs.
+    api.train(api.read_measurements(charts[0]))
+    alone = [
+        job(
+            f"`train`, {chart.stem}",
+            ["train", chart, "-o", chart.with_suffix(".h5")],
+            lambda chart=chart: api.train(api.read_measurements(chart)),
+        )
+        for chart in charts
+    ]
+    copies = [shutil.copy(charts[0], f"copy-{number}.csv") for number in range(4)]
+    each = job("`train --each`, four of 150", ["train", "--each", *copies, "-o", "each"])
+    small, medium, large = alone
+    yield ratio("`train`, 20,000 patches over 2,000", large.seconds / medium.seconds, high=4)
     yield ratio("Its megabytes", large.megabytes, high=3000)
+    yield ratio("`train --each` over one at a time", each.seconds / 4 / small.seconds, high=0.8)
 
 
 def predict(_: Path) -> Iterator[harness.Check]:
@@ -121,10 +148,12 @@ def predict(_: Path) -> Iterator[harness.Check]:
     listed, _ = tonal_list(4, scale=1)
     their_spectra = peer("`mpplu -ps`, a million rows", "mpplu", "-ps", mpp, stdin=listed)
     their_lab = peer("`mpplu -pl`, a million rows", "mpplu", "-pl", mpp, stdin=listed)
-    table = peer("`xicclu`, a million rows", "xicclu", "-ia", icc, stdin=listed)
+    table = peer(
+        "`xicclu -v0`, a million rows", "xicclu", "-v0", "-ia", icc, stdin=listed, repeats=3
+    )
 
     def rows(name: str, *options: str, call: Callable[[], object] | None = None) -> Cost:
-        return job(f"`predict`, {name}", [*words, *options], call, stdin=listed)
+        return job(f"`predict`, {name}", [*words, *options], call, stdin=listed, repeats=2)
 
     listed, tonals = tonal_list(4)
     spectra = rows("a million rows of spectra", call=lambda: model.predict(tonals).spectra)
@@ -137,9 +166,9 @@ def predict(_: Path) -> Iterator[harness.Check]:
     for channels in ("RGB", "CMYKT", "CMYKOGV"):
         words[1], listed = bundle_of(channels, 1000), tonal_list(len(channels))[0]
         rows(f"a million rows of {channels} spectra")
-    yield ratio("Spectra: rate over `mpplu -ps`", their_spectra.seconds / spectra.seconds, low=10)
+    yield ratio("Spectra: rate over `mpplu -ps`", their_spectra.seconds / spectra.seconds, low=25)
     yield ratio("Lab: rate over `mpplu -pl`", their_lab.seconds / lab.seconds, low=2)
-    yield ratio("Lab: rate over `xicclu`", table.seconds / lab.seconds)
+    yield ratio("Lab: rate over `xicclu`", table.seconds / lab.seconds, low=0.85)
     yield ratio("Rate at ten million rows over one", 10 * spectra.seconds / long.seconds, low=0.95)
     yield ratio("Its megabytes", long.megabytes, high=300)
 
@@ -190,6 +219,16 @@ def others(_: Path) -> Iterator[harness.Check]:
         lambda: api.write_link("a.icc", model, "b.icc"),
     )
     job("`lut`, CMYK", ["lut", bundle, "-o", "lut.h5"], lambda: api.write_lut(model, "lut.h5"))
+    for side in (100, 4000):
+        imagecodecs.imwrite("in.png", np.indices((side, side, 3), np.uint16).sum(0).astype("u1"))
+        job(
+            f"`convert`, {side:,} pixels square",
+            ["convert", bundle, "in.png", "-o", "out.tif"],
+            lambda: api.convert_image(model, "in.png", "out.tif"),
+        )
+    words = ["calibrate", bundle, "--aim", "linear", "-o", "a.cal"]
+    job("`calibrate`", words, lambda: api.calibrate(model, "linear"))
+    job("`export`", ["export", bundle, "-o", "saved"], lambda: api.export_model(model, "saved"))
     seven = job("`icc`, CMYKOGV", ["icc", bundle_of("CMYKOGV", 1000), "-o", "a.icc"])
     words = ["report", bundle, "-o", "a.html"]
     report = job("`report`", words, lambda: api.write_report(api.qa_report(model), "a.html"))
@@ -206,7 +245,7 @@ def others(_: Path) -> Iterator[harness.Check]:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (train, predict, start, others)}
+    parts = {part.__name__: part for part in (train, sizes, predict, start, others)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("chart", nargs="?", type=Path, default="examples/FOGRA39L.ti3")
     parser.add_argument("--parts", default=",".join(parts))

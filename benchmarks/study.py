@@ -1,4 +1,4 @@
-"""Whether a study of 400 recipes foretells the full chart's error.
+"""Whether a study of 400 recipes forecasts the full chart's error.
 
 python -m benchmarks.study DATA [--sets A,B]
 """
@@ -11,7 +11,7 @@ from printer_char import evaluate, read_measurements, study, train
 from printer_char.planning.study.law import Laws
 
 SETS = "barbieri-cmyk,inkjet-cmyk,fogra51-cmyk"
-JUDGED = ("mean", "median")  # The 95th percentile is shown, but has no target.
+MOST_MISS = {"mean": 0.25, "median": 0.25, "p95": 0.4}
 
 
 def _checks(folder: Path) -> Iterator[harness.Check]:
@@ -20,15 +20,11 @@ def _checks(folder: Path) -> Iterator[harness.Check]:
     )
     errors = evaluate(train(full), test)["de00"]
     for name, law in study(part)["laws"].items():
-        foretold = float(Laws(**law).error_at(full.recipe_count))
-        miss, judged = foretold / errors[name] - 1, name in JUDGED
-        figure = f"{foretold:.3f} / {errors[name]:.3f} ({100 * miss:+.0f} %)"
-        yield (
-            f"{name}, foretold / measured",
-            figure,
-            "25 %" * judged,
-            abs(miss) <= 0.25 or not judged,
-        )
+        forecast = float(Laws(**law).error_at(full.recipe_count))
+        miss = forecast / errors[name] - 1
+        figure = f"{forecast:.3f} / {errors[name]:.3f} ({100 * miss:+.0f} %)"
+        most = MOST_MISS[name]
+        yield f"{name}, forecast / measured", figure, f"{most:.0%}", abs(miss) <= most
 
 
 def main() -> None:

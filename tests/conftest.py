@@ -1,6 +1,8 @@
 """Small models of simulated printers, trained once for the whole suite."""
 
 import functools
+import gc
+import os
 from dataclasses import replace
 
 import pytest
@@ -11,6 +13,15 @@ from printer_char.model.bundle import save_model
 from printer_char.printer.profile import TrainingSettings
 from printer_char.printer.resolving import resolve_profile
 from printer_char.training.train import train
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_engine(request):
+    """The engine starts as the command starts it, and keeps its programs out of the user's cache."""
+    os.environ["TF_USE_LEGACY_KERAS"] = "1"
+    worker = os.environ.get("PYTEST_XDIST_WORKER", "only")
+    os.environ["PRINTER_CHAR_CACHE"] = str(request.config.cache.mkdir(f"programs-{worker}"))
+    gc.set_threshold(200_000)
 
 
 @pytest.fixture(scope="session")

@@ -42,6 +42,8 @@ def test_what_the_docs_show_runs(tmp_path, monkeypatch):
     quick = printer_char.TrainingSettings(members=3, steps=600, rung_steps=50)
     shipped = resolving.load_profile
     monkeypatch.setattr(resolving, "load_profile", lambda n: replace(shipped(n), training=quick))
+    for job in (printer_char.train, printer_char.update):
+        monkeypatch.setitem(job.__wrapped__.__kwdefaults__, "audit_samples", 10_000)
     monkeypatch.setattr(output_profile, "_USUAL", output_profile._SMALL)
     monkeypatch.setattr(link, "_NODES", {"CMYK": 5})
     monkeypatch.setattr(convert, "_TRANSLUCENT_NODES", (5, 3))

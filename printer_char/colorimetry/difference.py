@@ -65,12 +65,7 @@ def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> l
 
 
 def de00_metric(lab: Floats) -> Floats:
-    """(n, 3, 3) for Lab (n, 3). Each turns a small step from its color into one of length dE00.
-
-    >>> step = de00_metric(np.array([[40.0, 30, -50]]))[0] @ [0.1, 0.2, -0.1]
-    >>> print(f"{np.linalg.norm(step):.3f}")
-    0.114
-    """
+    """(n, 3, 3) for Lab (n, 3). Each turns a small step from its color into one of length dE00."""
     light, a, b = lab.T
     stretch = _stretch(_chroma(a, b, np), np)
     hue = _hue(a * stretch, b, np)

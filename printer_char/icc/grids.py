@@ -12,7 +12,7 @@ from printer_char.icc import tags
 _MARGIN = 1 / 8  # By which a table's values may run past 0 and 1.
 _PAST_BOUNDS = np.linspace(-_MARGIN, 1 + _MARGIN, 1281)  # With entries at 0 and at 1.
 _ROUNDING = 2e-5
-_OUTER_DENSITY = 0.36  # Of nodes beyond the colors that matter, against those among them.
+_OUTER_DENSITY = 0.45  # Of nodes beyond the colors that matter, against those among them.
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The tables from color to device values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from printer_char.arrays import Floats
@@ -11,9 +13,12 @@ from printer_char.rendering.destination import Destination
 from printer_char.rendering.intents import INTENTS, PROFILE_COLORIMETRIC, Intent
 from printer_char.rendering.pins import pinned
 from printer_char.rendering.source import ADOBE_RGB, SRGB, RgbSpace
+from printer_char.separation.inversion import Smoothing
 from printer_char.separation.samples import surface_tonals
 
 _SURFACE_SAMPLES = 8000
+_CLOSE_NODES = 45  # So many would follow every ripple, and can be smoothed more at no cost.
+_FOR_CLOSE_NODES = Smoothing(width=1.2, pull=180, rounds=2, loyalty=0.15)
 _GAMUT_TOLERANCE = 1  # In dE00: a color missed by less is in gamut.
 _GAMUT_RANGE = 64  # The largest miss that the gamut tag tells apart.
 
@@ -38,7 +43,10 @@ def colorimetric_tags(channels: ProfileChannels, nodes: int) -> dict[bytes, byte
     press = destination.inversion.press
     space = destination.inversion.space
     grid = Grid.of_lab(press.relative_lab(surface_tonals(space, _SURFACE_SAMPLES)), nodes)
-    table = _table(destination, PROFILE_COLORIMETRIC, [ADOBE_RGB], grid)
+    intent = PROFILE_COLORIMETRIC
+    if nodes >= _CLOSE_NODES:
+        intent = replace(intent, smoothing=_FOR_CLOSE_NODES)
+    table = _table(destination, intent, [ADOBE_RGB], grid)
 
     printed = press.rough.relative_lab(space.confine(table.reshape(len(table), -1)).T)
     misses = delta_e00(grid.points(), printed)[:, None] / _GAMUT_RANGE

@@ -24,7 +24,6 @@ _PRIMARIES_BEND = 1.8
 _SAME_COLOR = 0.05  # A node this near, in Lab, is white or black.
 _CLEAN = 1e-3  # Past a bound, so that neither rounding nor interpolation leaves a trace of ink.
 _FAITHFUL = Smoothing(width=0.7, pull=20, rounds=2, loyalty=0.6)
-_FAITHFUL_AND_FINE = Smoothing(width=1.2, pull=180, rounds=2, loyalty=0.15)  # For close nodes.
 _GENTLE = Smoothing(width=1.0, pull=60, rounds=3)
 
 
@@ -117,7 +116,7 @@ INTENTS = {
 }
 # A profile's colorimetric table serves with and without compensation, which is not ours to do.
 PROFILE_COLORIMETRIC = Intent(
-    colorimetric.after_compensation, lcms.RELATIVE, _FAITHFUL_AND_FINE, _pure_tints
+    colorimetric.after_compensation, lcms.RELATIVE, _FAITHFUL, _pure_tints
 )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from printer_char.arrays import Floats
+from printer_char.arrays import Bools, Floats
 from printer_char.model.model import Model
 from printer_char.neighbors import nearest
 from printer_char.separation.guide import build_guide
@@ -22,12 +22,13 @@ _STEPS = 16  # At most; three is usual.
 _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing to decide.
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
-_INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.08)
-_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
-_MET = 0.14  # A color that is missed by less needs no other recipe.
+_INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.06)
+_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.17, in_lights=28)
+_MISSED = 0.25  # The pull toward the guide alone costs less than this.
+_MET = 0.14
 _WIDEST_FOLD = 5  # One that is missed by more is out of gamut.
-_FAR_RECIPE = 0.1  # Of a channel.
-_OTHER_STARTS = 3
+_FAR_RECIPE = 0.2  # Of a channel.
+_OTHER_STARTS = 4
 _SURFACE_SAMPLES = 8000
 _GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
 _GREY_CHROMA = 5
@@ -110,24 +111,27 @@ class Inversion:
         colors. Only there does a gradient jump, rather than print wrong.
         """
         misses = goal.distances(self.solver.press.values(tonals))
-        rows = np.flatnonzero((misses > _MET) & (misses < _WIDEST_FOLD))
+        rows = np.flatnonzero((misses > _MISSED) & (misses < _WIDEST_FOLD))
         if not len(rows):
             return tonals
         recipes, colors = self._surface
         starts = recipes[:, nearest(goal.target[:, rows].T, colors.T, _OTHER_STARTS)[1]]
         result = tonals.copy()
+        is_open = np.ones(len(rows), bool)
         for start in np.moveaxis(starts, -1, 0):
-            is_far = np.abs(start - tonals[:, rows]).max(axis=0) > _FAR_RECIPE
-            tried = np.flatnonzero(is_far & (misses[rows] > _MET))
-            if not len(tried):
-                continue
-            other = replace(goal.take(rows[tried]), anchor=start[:, tried])
-            other = other.keeping_apart(self.space, other.anchor)
-            found = self.solver.solve(other, other.anchor, _STEPS)
-            is_met = other.distances(self.solver.press.values(found)) < 0.8 * _MET
-            result[:, rows[tried[is_met]]] = found[:, is_met]
-            misses[rows[tried[is_met]]] = 0
+            tried = is_open & (np.abs(start - tonals[:, rows]).max(axis=0) > _FAR_RECIPE)
+            found, is_met = self._from(goal.take(rows[tried]), start[:, tried])
+            result[:, rows[tried][is_met]] = found[:, is_met]
+            is_open[np.flatnonzero(tried)[is_met]] = False
         return result
+
+    def _from(self, goal: Goal, start: Floats) -> tuple[Floats, Bools]:
+        """The tonals that are reached from there without the guide, and whether each is a match."""
+        if not start.size:
+            return start, np.zeros(0, bool)
+        goal = replace(goal, anchor=start).keeping_apart(self.space, start)
+        found = self.solver.solve(goal, start, _STEPS)
+        return found, goal.distances(self.solver.press.values(found)) < _MET
 
     def _members_offset(self, goal: Goal) -> Floats:
         """(k, n) by how much one member must aim off for the ensemble to hit. It does the work."""

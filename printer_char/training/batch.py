@@ -15,6 +15,8 @@ from printer_char.model.bundle import save_model
 from printer_char.model.model import Model
 from printer_char.outputs import check_output
 from printer_char.threads import side_by_side
+from printer_char.training.descent.objective import Descent
+from printer_char.training.engine import load_engine
 from printer_char.training.methods import method_named
 from printer_char.training.train import train
 
@@ -48,7 +50,8 @@ def train_each(
     names = Counter(file.stem.casefold() for file in files)
     if twins := [str(file) for file in files if names[file.stem.casefold()] > 1]:
         raise InputError(f"{twins[0]} would share its bundle with another chart; rename one")
-    method_named(options.get("method", "rpdl"))
+    if isinstance(method_named(options.get("method", "rpdl")), Descent):
+        load_engine(options.get("device", "auto"))  # While it starts, no message could be seen.
     with writing_to(folder):
         Path(folder).mkdir(parents=True, exist_ok=True)
 

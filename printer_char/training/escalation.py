@@ -11,6 +11,7 @@ FACTOR = 3
 ALLOWED_RISE = 1.05
 _CARRY_OVER = 0.2
 _CHANCE = 1.01
+_TIE = 1.003
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def lowest_lasting_error(rungs: list[Rung]) -> Rung:
     """Smoothing goes on after a short trial, so a rung is partly judged by the next one.
 
     That keeps a small chart off the last rung before a steep rise, which luck alone would choose.
+    Of rungs that tie, the smoothest is kept.
     """
 
     def lasting_error(rung: Rung) -> float:
@@ -69,7 +71,9 @@ def lowest_lasting_error(rungs: list[Rung]) -> Rung:
             "validation_de00"
         ]
 
-    return min(_allowed(rungs), key=lasting_error)
+    allowed = _allowed(rungs)
+    lowest = min(map(lasting_error, allowed))
+    return [rung for rung in allowed if lasting_error(rung) <= _TIE * lowest][-1]
 
 
 class Trial(NamedTuple):

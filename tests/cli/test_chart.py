@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -10,7 +11,7 @@ from tests.cli.shell import run
 
 def test_a_chart_goes_to_standard_output_and_its_summary_does_not():
     done = run("chart", "--patches", 30, "--ink-limit", 300)
-    assert done.stdout.splitlines()[0] == "SAMPLE_ID,CMYK_C,CMYK_M,CMYK_Y,CMYK_K"
+    assert done.stdout.splitlines()[0] == "SAMPLE_ID,SAMPLE_LOC,CMYK_C,CMYK_M,CMYK_Y,CMYK_K"
     assert len(done.stdout.splitlines()) == 31
     assert done.stderr == "30 patches of CMYK_C CMYK_M CMYK_Y CMYK_K, with an ink limit of 300 %\n"
 
@@ -19,7 +20,11 @@ def test_candidates_keep_their_rows_and_are_never_overwritten(tmp_path):
     run("chart", "--design", "bc3", "-o", cube := tmp_path / "cube.csv")
     picked = run("chart", "--candidates", cube, "--patches", 25).stdout.splitlines()
     assert len(picked) == 26
-    assert set(picked) < set(cube.read_text().splitlines())
+    offered = cube.read_text().splitlines()
+    ours, theirs = (
+        {re.sub(",[A-Z]+[0-9]+", "", row) for row in rows} for rows in (picked, offered)
+    )
+    assert ours < theirs  # But for their places, which are on a new sheet.
     assert "also an input" in run("chart", "--candidates", cube, "-o", cube).stderr
 
 

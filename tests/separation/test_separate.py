@@ -132,7 +132,8 @@ def test_black_start_keeps_black_out_of_light_colors(trained):
 
 
 def test_a_gradient_has_no_steps(trained):
-    gradient = np.linspace([85, -10, 20], [25, 10, -10], 100)
+    shadow = trained("CMYK").predict([55, 92, 38, 50]).lab[0]  # At a full ink any recipe turns.
+    gradient = np.linspace([85, -10, 20], shadow, 100)
     tonals = separate(trained("CMYK"), gradient).tonals
     assert np.abs(np.diff(tonals, 2, axis=0)).max() < 1
 

@@ -37,6 +37,6 @@ def test_numpy_and_the_engine_predict_the_same(trained, method):
 
 def test_an_ensemble_on_the_device_answers_as_in_numpy(trained):
     ensemble, tonals = trained("CMYKT").ensemble, np.random.default_rng(0).random((20_000, 5))
-    theirs = OnDevice(**vars(ensemble), engine=load_engine()).respond(tonals)
+    theirs = OnDevice.of(ensemble, load_engine()).respond(tonals)
     for ours, other in zip(ensemble.respond(tonals), theirs, strict=True):
         np.testing.assert_allclose(ours, other, atol=5e-6)

@@ -14,7 +14,7 @@ from printer_char.training.method import Job
 from printer_char.training.methods import METHODS
 from printer_char.training.progress import Progress
 from printer_char.training.targets import Targets
-from tests.training.faults import with_spectra
+from tests.training.faults import printed_as, with_spectra
 
 RELATION = "L* falls with black"
 
@@ -23,6 +23,15 @@ def with_bronzing(patches, strength):
     """Heavy black over heavy cyan turns lighter again."""
     cyan, black = patches.tonals[:, :1], patches.tonals[:, 3:]
     return with_spectra(patches, patches.spectra + strength * cyan**4 * black**8)
+
+
+def with_a_spent_black(patches):
+    """Over much colored ink, black adds nothing, and then lightens by about half an L*."""
+    tonals = patches.tonals
+    bare = printed_as(patches, tonals * [1, 1, 1, 0]).spectra
+    spent = (2 * tonals[:, :3].sum(axis=1, keepdims=True) - 3.4).clip(0, 1)
+    lightened = bare * (1 + 0.04 * tonals[:, 3:])
+    return with_spectra(patches, patches.spectra + spent * (lightened - patches.spectra))
 
 
 def fit(patches, weight, steps):
@@ -67,7 +76,7 @@ def test_data_that_contradict_a_relation_end_the_climb_and_are_named(
 
 
 def test_a_distilled_network_is_repaired_only_where_it_reverses(simulated_patches, quick_train):
-    patches = with_bronzing(simulated_patches("CMYK", 600), 0.007)
+    patches = with_a_spent_black(simulated_patches("CMYK", 600))
     model = quick_train(patches, settings={"members": 6})
     assert replace(model, ensemble=model.ensemble.members_only).audit(20_000)["violations"] > 0
     assert model.audit(20_000)["violations"] == 0

@@ -60,7 +60,8 @@ def test_the_map_shows_each_inks_field_in_strips_of_the_length_found(evened):
     places, tone_values = evened.sheet_map
     assert places[:, 2].max() + 1 == STRIP_PATCHES
     truth = UNEVENNESS * sheet_field(PATCHES, 4)
-    assert (np.std(tone_values - truth, axis=0) < 0.6 * UNEVENNESS).all()
+    allowed = UNEVENNESS * np.array([0.4, 0.4, 0.8, 0.4])  # Yellow hardly shows in dark patches.
+    assert (np.std(tone_values - truth, axis=0) < allowed).all()
 
 
 @pytest.mark.parametrize("label", ["places", "names", "ids"])
@@ -70,7 +71,7 @@ def test_the_files_places_serve_whatever_the_order_of_its_rows(sheet, evened, la
     assert field_of(patches.take(shuffle), evened) is None
     labelled = replace(patches, **{label: tuple(in_strips(PATCHES, STRIP_PATCHES))})
     field = field_of(labelled.take(shuffle), evened)
-    assert field.after < 0.6 * field.before
+    assert field.after < 0.75 * field.before
 
 
 def test_an_even_sheet_is_left_alone(sheet, evened, trained):

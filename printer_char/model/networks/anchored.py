@@ -9,7 +9,8 @@ CURVE_KNOTS = 12
 # Cost doubles with each channel that mixes. Further channels filter the mix, by Beer's law.
 MIXED_CHANNELS = 7
 
-_FLATTEST = 0.03  # Beside a tone step. A separation needs some slope to follow.
+_FLOOR_ROUNDING = 0.05
+_FLATTEST = 0.02  # Beside a tone step. A separation needs some slope to follow.
 _CORNER = 0.005  # The part of a voxel over which the end of the filler is rounded off.
 _KNOTS = np.arange(CURVE_KNOTS, dtype=np.float32)[:, None]
 
@@ -38,7 +39,9 @@ def stepped(xp: Namespace, edges: Tensor, shifts: Tensor, tonals: Tensor) -> Ten
     Both are (members, channels, pieces + 1). A piece without width has no effect.
     """
     widths, gains = (ends[..., 1:] - ends[..., :-1] for ends in (edges, shifts))
-    slopes = xp.maximum(1 + gains / xp.maximum(widths, 1e-3), _FLATTEST)[:, :, None, :]
+    slopes = 1 + gains / xp.maximum(widths, 1e-3)
+    # A rounded floor, since a piece that lay on a hard one could never learn to rise again.
+    slopes = (_FLATTEST + (slopes + xp.sqrt(slopes * slopes + _FLOOR_ROUNDING**2)) / 2)[:, :, None]
     widths = widths[..., None]
     covered = xp.minimum(xp.maximum(tonals[..., None, :] - edges[..., :-1, None], 0.0), widths)
     return xp.clip(xp.matmul(slopes / xp.matmul(slopes, widths), covered)[:, :, 0], 0.0, 1.0)

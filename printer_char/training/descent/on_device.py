@@ -2,7 +2,8 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
@@ -23,6 +24,11 @@ def _program(engine: Engine, network: str) -> Callable[..., list[Tensor]]:
 @dataclass(frozen=True, eq=False)
 class OnDevice(Ensemble):
     engine: Engine
+
+    @classmethod
+    def of(cls, ensemble: Ensemble, engine: Engine) -> Self:
+        parts = {field.name: getattr(ensemble, field.name) for field in fields(Ensemble)}
+        return cls(**parts, engine=engine)
 
     @property
     def block_rows(self) -> int:

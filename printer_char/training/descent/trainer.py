@@ -104,7 +104,7 @@ class Trainer(Objective):
     def for_sampling(self, state: State) -> Ensemble:
         """The same ensemble, in the form that answers many tonals fastest."""
         ensemble = self.ensemble(state)
-        return OnDevice(**vars(ensemble), engine=self.engine) if self.engine.gpu else ensemble
+        return OnDevice.of(ensemble, self.engine) if self.engine.gpu else ensemble
 
     def held_out_errors(self, state: State) -> Floats:
         """(n,) dE00 of each patch from the member that does not train on it, or NaN."""

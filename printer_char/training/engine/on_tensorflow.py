@@ -20,7 +20,7 @@ class OnTensorFlow(Engine):
         # Reduced-precision products would swamp finite differences.
         tf.config.experimental.enable_tensor_float_32_execution(False)
         theirs = os.environ.get("TF_XLA_FLAGS", "")
-        if not theirs and (folder := program_folder(self.name)):
+        if not theirs and (folder := program_folder(self.name)) and '"' not in str(folder):
             # An entry does not say which GPU it is for, so only the CPU's are kept.
             os.environ["TF_XLA_FLAGS"] = (
                 f'--tf_xla_persistent_cache_directory="{folder.as_posix()}" '

@@ -94,7 +94,7 @@ def _materials(tonals: Floats, bands: Floats, count: int) -> Params:
 
 
 def with_steps(params: Params, steps: Sequence[Step]) -> Params:
-    """An ensemble's weights, with those added that let it follow `steps`. They start smooth.
+    """An ensemble's weights, with those added that let it follow `steps`. They start slight.
 
     Nothing shows where between its two levels a jump lies, so each member puts it elsewhere.
     """
@@ -104,14 +104,16 @@ def with_steps(params: Params, steps: Sequence[Step]) -> Params:
     most = np.bincount([step.channel for step in steps]).max()
     edges = np.ones((members, channels, 2 * most + 2), np.float32)
     edges[..., 0] = 0
+    shifts = np.zeros_like(edges)
     filled = [1] * channels
     for channel, low, high in sorted(steps):
         width = max((high - low) / 2, _NARROWEST_STEP)
         middles = np.linspace(low + (high - low) / 4, high - (high - low) / 4, members)
         at = filled[channel]
         edges[:, channel, at : at + 2] = np.add.outer(middles, [-width / 2, width / 2]).clip(0, 1)
+        shifts[:, channel, at : at + 2] = -width / 2, width / 2
         filled[channel] += 2
-    return params | {"step_edges": edges, "step_shifts": np.zeros_like(edges)}
+    return params | {"step_edges": edges, "step_shifts": shifts}
 
 
 def _screen(trainer: Trainer, seed: int) -> Findings:

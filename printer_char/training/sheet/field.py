@@ -15,6 +15,7 @@ from printer_char.training.sheet.regression import fit_page
 from printer_char.training.targets import Targets
 
 _FEWEST_PATCHES = 60  # On a page.
+_MOST_PATCHES = 30_000  # More lie on many sheets, which average each other out.
 _WILDEST = 4  # Times the median error. A larger one counts as that much.
 _WORTHWHILE = 0.96  # Of the held-out error.
 _NUDGE = 0.005
@@ -92,13 +93,18 @@ class _Evidence:
         moves = (nudged - self.ensemble.lab_of(bands)) / _NUDGE
         return np.asarray(self.trust[:, None, None] * self.targets.metric @ moves.mT)
 
+    @property
+    def signs(self) -> Floats:
+        """(n, effects) about ±1 where a patch's error looks like that effect, and less if not."""
+        shown = np.einsum("nie,ni->ne", self.slopes, self.errors)
+        usual = np.abs(shown[self.trust > 0]).mean(axis=0) + 1e-12
+        return np.asarray(np.tanh(shown / usual / 2), np.float32)
+
     def _mean(self, errors: Floats) -> float:
         judged = self.trust > 0
         return float((np.linalg.norm(errors[judged], axis=1) / self.trust[judged]).mean())
 
-    def field_on(self, places: Ints | None) -> SheetField | None:
-        if places is None:
-            return None
+    def field_on(self, places: Ints) -> SheetField | None:
         amounts = np.zeros((len(places), self.slopes.shape[2]))
         left = self.errors.copy()
         for page in np.unique(places[:, 0]):
@@ -118,9 +124,11 @@ class _Evidence:
 def find_field(targets: Targets, ensemble: Ensemble) -> SheetField | None:
     """From the held-out errors of the readings as they stand; None unless it lowers them."""
     patches = targets.patches
+    if targets.mixture or len(patches) > _MOST_PATCHES:
+        return None
     unseen = ensemble.lab_of(ensemble.held_out(patches.tonals, targets.folds).bands)
     judged = targets.used & np.isfinite(unseen[:, 0])
-    if judged.sum() < _FEWEST_PATCHES or targets.mixture:
+    if judged.sum() < _FEWEST_PATCHES:
         return None
     steps = np.where(judged[:, None], patches.lab - unseen, 0)
     errors = np.einsum("nij,nj->ni", targets.metric, steps)
@@ -128,6 +136,9 @@ def find_field(targets: Targets, ensemble: Ensemble) -> SheetField | None:
     trust = judged * (_WILDEST * np.median(sizes[judged]) / sizes.clip(1e-9)).clip(max=1)
     errors *= trust[:, None]
     evidence = _Evidence(targets, ensemble, errors, trust)
-    return evidence.field_on(declared_places(patches, errors)) or evidence.field_on(
-        likely_places(patches, errors, lambda: evidence.slopes)
-    )
+    signs = evidence.signs
+    declared = declared_places(patches, signs)
+    if declared is not None and (field := evidence.field_on(declared)):
+        return field
+    fields = filter(None, map(evidence.field_on, likely_places(patches, signs)))
+    return min(fields, key=lambda field: field.after, default=None)

@@ -1,7 +1,5 @@
 """Where a chart's patches lie, as the file says or as their errors show."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from printer_char.arrays import Floats, Ints
@@ -13,6 +11,7 @@ _STRIP_LENGTHS = range(8, 121)
 _FEWEST_STRIPS = 4
 _MOST_SEARCHED = 2500  # Patches, among which the length is sought.
 _LEAST_EVIDENCE = 4  # Standard errors of the likeness of neighbors' errors.
+_STEPS = ((0, 1, 0), (0, 0, 1), (0, 2, 0), (0, 0, 2), (0, 0, 3))  # To a patch's neighbors.
 _UNLIKE = 0.35  # A distance between recipes, in full channels, that misfit does not carry over.
 _LEAST_UNLIKE = 0.6  # Of all neighbors. A shuffled chart has over 0.9, and one in order under 0.4.
 _MOST_MISSING = 20  # Times the patches, among sample IDs that count them.
@@ -33,45 +32,51 @@ def _in_strips(ranks: Ints, length: int) -> Ints:
 
 def _neighbors(places: Ints, step: tuple[int, int, int]) -> tuple[Ints, Ints]:
     """The rows of the patches that have another at that step from them, and of those others."""
-    shape = places.max(axis=0) + 2
+    shape = places.max(axis=0) + 1 + step
     ahead, cells = (np.ravel_multi_index(tuple(each.T), shape) for each in (places + step, places))
     _, rows, others = np.intersect1d(ahead, cells, return_indices=True)
     return rows, others
 
 
-def _shows_a_field(places: Ints, tonals: Floats, errors: Floats) -> bool:
+def _shows_a_field(places: Ints, tonals: Floats, signs: Floats) -> bool:
     """Whether neighbors err alike although their colors differ.
 
     On a chart that is laid out by color, the sheet cannot be told from the printer.
     """
-    rows, others = np.hstack([_neighbors(places, step) for step in ((0, 1, 0), (0, 0, 1))])
+    rows, others = np.hstack([_neighbors(places, step) for step in _STEPS])
     unlike = np.linalg.norm(tonals[rows] - tonals[others], axis=1) > _UNLIKE
-    products = (errors[rows] * errors[others]).sum(axis=1)[unlike]
+    products = (signs[rows] * signs[others]).sum(axis=1)[unlike]
     is_shuffled = unlike.sum() > _LEAST_UNLIKE * len(unlike)
     return bool(is_shuffled and products.sum() > _LEAST_EVIDENCE * np.linalg.norm(products))
 
 
-def declared_places(patches: Patches, errors: Floats) -> Ints | None:
-    """The file's own (n, 3), if errors (n, 3) show a field there. An unknown error is 0."""
+def declared_places(patches: Patches, signs: Floats) -> Ints | None:
+    """The file's own (n, 3), if a field shows there.
+
+    `signs` (n, effects) say how much each patch's error looks like each effect; 0 if it is unknown.
+    """
     for labels in (patches.places, patches.names, patches.ids):
         if labels and (places := parse_places(labels)) is not None:
-            return places if _shows_a_field(places, patches.tonals, errors) else None
+            return places if _shows_a_field(places, patches.tonals, signs) else None
     return None
 
 
-def likely_places(patches: Patches, errors: Floats, slopes: Callable[[], Floats]) -> Ints | None:
-    """The patches in file order, in strips of the length that makes the errors' field plainest.
+def likely_places(patches: Patches, signs: Floats) -> list[Ints]:
+    """The patches in file order, in strips of the lengths that make a field plainest.
 
-    `slopes` gives those that `waviness` takes, which most charts never need.
+    Two or three strips end to end show it nearly as well as one, so only a fit can tell which.
     """
     ranks = _ranks(patches)
-    if not _shows_a_field(_in_strips(ranks, ranks[-1] + 1), patches.tonals, errors):
-        return None
+    if not _shows_a_field(_in_strips(ranks, ranks[-1] + 1), patches.tonals, signs):
+        return []
     first = slice(_MOST_SEARCHED)
-
-    def plainness(length: int) -> float:
-        return waviness(_in_strips(ranks[first], length)[:, 1:], slopes()[first], errors[first])
-
-    lengths = [length for length in _STRIP_LENGTHS if _FEWEST_STRIPS * length <= ranks[-1]]
-    places = _in_strips(ranks, max(lengths, key=plainness))
-    return places if _shows_a_field(places, patches.tonals, errors) else None
+    plainness = {
+        length: waviness(_in_strips(ranks[first], length)[:, 1:], signs[first])
+        for length in _STRIP_LENGTHS
+        if _FEWEST_STRIPS * length <= ranks[-1]
+    }
+    ranked = sorted(plainness, key=plainness.__getitem__, reverse=True)
+    shorter = ([n for n in ranked if abs(n - ranked[0] / parts) < 2] for parts in (2, 3, 4))
+    lengths = {ranked[0], *(near[0] for near in shorter if near)}
+    layouts = (_in_strips(ranks, length) for length in sorted(lengths))
+    return [places for places in layouts if _shows_a_field(places, patches.tonals, signs)]

@@ -41,11 +41,16 @@ def _waves(places: Ints) -> tuple[Floats, Ints]:
     return heights, np.unique(4 * octaves + ways, return_inverse=True)[1]
 
 
-def waviness(places: Ints, slopes: Floats, errors: Floats) -> float:
-    """How much of the errors the waves could explain, beyond chance. It takes no fit."""
-    heights = _waves(places)[0]
-    shown = np.einsum("nie,ni->ne", slopes, errors).astype(np.float32)
-    return float(((heights.T @ shown) ** 2 / (heights.T**2 @ shown**2 + 1e-12) - 1).sum())
+def waviness(places: Ints, values: Floats) -> float:
+    """The evidence that values (n, effects) hold waves, as twice a log likelihood ratio.
+
+    It takes no fit, and is highest where few kinds of wave explain much.
+    """
+    heights, kinds = _waves(places)
+    powers = (heights.T @ values) ** 2 / (heights.T**2 @ values**2 + 1e-12)  # 1 by chance.
+    counts = np.bincount(kinds)[:, None]
+    means = (np.eye(len(counts))[:, kinds] @ powers / counts).clip(1)
+    return float((counts * (means - 1 - np.log(means))).sum())
 
 
 def fit_page(places: Ints, slopes: Floats, errors: Floats) -> PageFit:
