@@ -17,7 +17,7 @@ demo: $(VENV)/installed
 # Doctests run apart, because the tests import colour-science, which changes how NumPy prints.
 test: lint peers
 	pytest --quiet --doctest-modules printer_char --ignore printer_char/__main__.py
-	pytest
+	pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/installed-for-tests
 	ruff check .

@@ -3,9 +3,11 @@
 import functools
 import gc
 import os
+import pickle
 from dataclasses import replace
 
 import pytest
+from filelock import FileLock
 
 from examples.simulator import SimulatedPrinter
 from printer_char.measurements.reading import read_measurements
@@ -55,9 +57,20 @@ def quick_train():
 
 
 @pytest.fixture(scope="session")
-def trained(simulated_patches, quick_train):
-    """trained("CMYK") is a model; so are "CMYKT", "RGB" and "CMYKOGV"."""
-    return functools.cache(lambda channels: quick_train(simulated_patches(channels)))
+def trained(simulated_patches, quick_train, tmp_path_factory):
+    """trained("CMYK") is a model; so are "CMYKT", "RGB" and "CMYKOGV". Workers share them."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+
+    @functools.cache
+    def model_of(channels):
+        path = folder / f"{channels}.pickle"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                path.write_bytes(pickle.dumps(quick_train(simulated_patches(channels))))
+        return pickle.loads(path.read_bytes())
+
+    return model_of
 
 
 @pytest.fixture

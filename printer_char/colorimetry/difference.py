@@ -50,8 +50,8 @@ def _tolerances(light: Tensor, chroma: Tensor, hue: Tensor, xp: Namespace) -> li
 
 def weighted_differences(first: Tensor, second: Tensor, xp: Namespace = np) -> list[Tensor]:
     """ΔL'/SL, ΔC'/SC, ΔH'/SH and the rotation term RT, for Lab arrays of shape (..., 3)."""
-    l1, a1, b1 = first[..., 0], first[..., 1], first[..., 2]
-    l2, a2, b2 = second[..., 0], second[..., 1], second[..., 2]
+    l1, a1, b1 = xp.unstack(first, axis=-1)
+    l2, a2, b2 = xp.unstack(second, axis=-1)
     stretch = _stretch((_chroma(a1, b1, xp) + _chroma(a2, b2, xp)) / 2, xp)
     c1, c2 = _chroma(a1 * stretch, b1, xp), _chroma(a2 * stretch, b2, xp)
     h1, h2 = _hue(a1 * stretch, b1, xp), _hue(a2 * stretch, b2, xp)

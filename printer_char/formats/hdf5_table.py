@@ -21,7 +21,7 @@ from printer_char.formats.rows import Field
 
 KIND = "table"
 _BLOCK_ROWS = 8192
-_LABELS = {"SAMPLE_ID": "ids", "SAMPLE_NAME": "names"}
+_LABELS = {"SAMPLE_ID": "ids", "SAMPLE_NAME": "names", "SAMPLE_LOC": "places"}
 _TONAL_DECIMALS = 10  # So that 7 % is 7 again, after a division and a product.
 
 
@@ -103,7 +103,7 @@ class _SpooledLabels:
 class TableSpool(ExitStack):
     """Rows that wait in temporary files, because a plain dataset's size is stated first.
 
-    `labels` are SAMPLE_ID, SAMPLE_NAME or both. `about` holds what is true of all the rows, such
+    `labels` are among those of `_LABELS`. `about` holds what is true of all the rows, such
     as their illuminant.
     """
 

@@ -18,7 +18,7 @@ from printer_char.separation.samples import surface_tonals
 
 _SURFACE_SAMPLES = 8000
 _CLOSE_NODES = 45  # So many would follow every ripple, and can be smoothed more at no cost.
-_FOR_CLOSE_NODES = Smoothing(width=1.2, pull=180, rounds=2, loyalty=0.15)
+_FOR_CLOSE_NODES = Smoothing(width=1.2, pull=150, rounds=2, loyalty=0.15, width_outside=0.65)
 _GAMUT_TOLERANCE = 1  # In dE00: a color missed by less is in gamut.
 _GAMUT_RANGE = 64  # The largest miss that the gamut tag tells apart.
 

@@ -11,7 +11,7 @@ from printer_char.separation.guide import build_guide
 from printer_char.separation.matching import chroma_of, match_weights
 from printer_char.separation.preferences import BlackGeneration, smoothstep
 from printer_char.separation.press import Press
-from printer_char.separation.relaxation import relax, run_on
+from printer_char.separation.relaxation import blurred, relax, run_on
 from printer_char.separation.samples import surface_tonals
 from printer_char.separation.solver import Goal, Hold, Solver
 from printer_char.separation.space import InkSpace
@@ -23,7 +23,7 @@ _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing 
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
 _INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.06)
-_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.17, in_lights=28)
+_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=35)
 _MISSED = 0.25  # The pull toward the guide alone costs less than this.
 _MET = 0.14
 _WIDEST_FOLD = 5  # One that is missed by more is out of gamut.
@@ -33,6 +33,7 @@ _SURFACE_SAMPLES = 8000
 _GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
 _GREY_CHROMA = 5
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
+_WELL_OUTSIDE = 2
 _TRACE = 0.006  # Of a channel: too little to show in a gradient.
 _TABLE_PRICE = 3.0  # A table is pulled harder, so the most black must be too.
 _TABLE_SETTLED = 4e-3  # Well under the error of interpolating.
@@ -47,6 +48,7 @@ class Smoothing:
     pull: float  # What a full channel's departure from the smoothed table costs, in units of color.
     rounds: int
     loyalty: float = 0  # The share of that pull that is toward the guide's recipes instead.
+    width_outside: float = 0  # Of a blur that rounds off the bend where colors leave the gamut.
 
 
 def _without_idle_traces(solver: Solver, goal: Goal, tonals: Floats) -> Floats:
@@ -88,13 +90,13 @@ class Inversion:
         solver = Solver(press, self.space, _SPECTRUM_HOLD, true_slopes=True)
         return solver, replace(self.goal(colors), target=target, weights=None)
 
-    def solve(self, solver: Solver, goal: Goal) -> Floats:
-        """On the calling thread."""
+    def solve(self, solver: Solver, goal: Goal, *, across_folds: bool = False) -> Floats:
+        """On the calling thread. A recipe for a table must not lie `across_folds`."""
         rough_steps = _STEPS if solver.press.spectral else _ROUGH_STEPS
         tonals = solver.solve(goal, solver.rough.solve(goal, goal.anchor, rough_steps), _STEPS)
         if self.space.apart.any():
             tonals = solver.solve(goal.keeping_apart(self.space, tonals), tonals, _STEPS)
-        if self._has_folds and not solver.press.spectral:
+        if across_folds and self._has_folds and not solver.press.spectral:
             tonals = self._across_folds(goal, tonals)
         return self.space.without_dust(_without_idle_traces(solver, goal, tonals))
 
@@ -160,4 +162,12 @@ class Inversion:
 
         smooth = relax(solver, goal, guided, shape, smoothing.width, smoothing.rounds, anchor_for)
         goal = replace(goal, anchor=smooth).keeping_apart(self.space, smooth)
-        return run_on(self.space, solver.solve_all(goal, smooth, _TABLE_STEPS), smooth)
+        solved = solver.solve_all(goal, smooth, _TABLE_STEPS)
+        table = run_on(self.space, solved, smooth)
+        if not smoothing.width_outside:
+            return table
+        misses = goal.distances(solver.press.values_at_once(solved))
+        outside = smoothstep((misses - _MISSED) / _WELL_OUTSIDE)
+        outside *= smoothstep(chroma_of(goal.target) / _GREY_CHROMA - 1)  # It would lighten black.
+        eased = blurred(table.reshape(-1, *shape), smoothing.width_outside).reshape(table.shape)
+        return np.asarray(table + outside * (eased - table))

@@ -37,7 +37,7 @@ _MEAN_DE00 = 0.03
 _SHARE_OF_ERROR = 0.2  # In quadrature, that adds 2 % to the ensemble's error.
 _WORST_DE00 = 1.0
 _MEAN_ALPHA = 0.001
-_WITHIN_REACH = 2  # A miss by up to this factor is worth a longer run.
+_WITHIN_REACH = 1.7  # A miss by up to this factor is worth a longer run.
 
 
 def _tonals(targets: Targets, count: int, rng: np.random.Generator) -> Floats:
@@ -78,6 +78,7 @@ class _Distiller(Trainer):
             hidden_units=round(_WIDER * trainer.settings.hidden_units),
             learning_rate=_LEARNING_RATE,
             laplacian_samples=1,
+            first_order=True,
         )
         fields = trainer.method, trainer.engine, lessons, settings, trainer.relations
         return cls(*fields, trainer.progress, checks, trainer.validation_error(state))

@@ -1,3 +1,4 @@
+import h5py
 import numpy as np
 import pytest
 
@@ -78,10 +79,17 @@ def test_cxf_locations(tmp_path):
     assert read_measurements(tmp_path / "chart.cxf").places == ("1A1", "1C12", "2A2")
 
 
-def test_a_charts_places_reach_readings_that_lack_them(tmp_path):
-    chart, readings = tmp_path / "chart.csv", tmp_path / "readings.csv"
+@pytest.mark.parametrize("ending", ["csv", "txt", "jsonl"])
+def test_a_charts_places_reach_readings_that_lack_them(tmp_path, ending):
+    chart, readings = tmp_path / f"chart.{ending}", tmp_path / "readings.csv"
     assert run("chart", "--patches", 20, "--strip-length", 8, "-o", chart).exit_code == 0
     rows = "".join(f"{number},50,0,0\n" for number in range(20, 0, -1))
     readings.write_text(f"SAMPLE_ID,LAB_L,LAB_A,LAB_B\n{rows}")
     assert read_measurements(readings, reference=chart).places[:5] == ("C4", "C3", "C2", "C1", "B8")
     assert "SAMPLE_LOC" not in run("chart", "--patches", 20, "--format", "ti1").stdout
+
+
+def test_a_chart_in_hdf5_has_its_places(tmp_path):
+    assert run("chart", "--patches", 20, "-o", tmp_path / "chart.h5").exit_code == 0
+    with h5py.File(tmp_path / "chart.h5") as chart:
+        assert chart["places"].asstr()[5] == "B1"

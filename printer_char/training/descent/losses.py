@@ -5,24 +5,24 @@ import numpy as np
 from printer_char.arrays import Namespace, Tensor
 from printer_char.colorimetry.cielab import xyz_to_lab
 from printer_char.colorimetry.difference import delta_e00
+from printer_char.training.descent.objective import Objective
 from printer_char.training.descent.sampling import Draws
-from printer_char.training.targets import Targets
 
 SPECTRAL_WEIGHT = 50
 ALPHA_WEIGHT = 10
 
 
-def data_loss(
-    xp: Namespace, targets: Targets, draws: Draws, bands: Tensor, alpha: Tensor, *, exact: bool
-) -> Tensor:
-    """Equations 1 to 4. Unless `exact`, dE00 is taken to first order, which costs far less."""
+def data_loss(objective: Objective, draws: Draws, bands: Tensor, alpha: Tensor) -> Tensor:
+    """Equations 1 to 4."""
+    xp = objective.engine.xp
+    targets = objective.targets
     weights = targets.weights.T.astype(np.float32)
     lab = xyz_to_lab(xp.matmul(weights, bands), weights.sum(axis=1, keepdims=True), xp, axis=-2)
-    if exact:
-        errors = delta_e00(xp.swapaxes(lab, 1, 2), xp.transpose(draws.lab), xp)
-    else:
+    if objective.settings.first_order:
         steps = xp.sum(draws.metric * (lab - draws.lab)[:, None], 2)
         errors = xp.sqrt(xp.sum(steps * steps, 1) + 1e-10)
+    else:
+        errors = delta_e00(xp.swapaxes(lab, 1, 2), xp.transpose(draws.lab), xp)
     if targets.patches.spectra is not None:
         errors += SPECTRAL_WEIGHT * xp.sqrt(xp.mean(xp.square(bands - draws.bands), 1) + 1e-10)
     if targets.has_alpha:

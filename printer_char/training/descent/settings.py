@@ -29,6 +29,7 @@ class Settings:
     hidden_units: int = 0
     members: int = MEMBERS
     has_filler: bool = False
+    first_order: bool = False  # dE00 to first order, which serves where all errors are tiny.
     materials: int = 0  # Of a mixture, with any that fills what the channels leave.
 
     def overridden(self, overrides: TrainingSettings) -> Self:

@@ -270,7 +270,7 @@ class Anchored(Descent):
         priors.append(laplacian_loss(xp, (low + high - 2 * middle) / _CURVATURE_STEP**2))
         curves = xp.concatenate([params[k] for k in ("curves", "amount_curves") if k in params], 1)
         kinks = curves[..., 2:] - 2 * curves[..., 1:-1] + curves[..., :-2]
-        loss = data_loss(xp, targets, draws, bands[0], alpha[0], exact=False)
+        loss = data_loss(objective, draws, bands[0], alpha[0])
         return loss + _CURVE_WEIGHT * xp.sum(kinks * kinks) / channels, priors
 
     def fit(self, job: Job) -> Fit:

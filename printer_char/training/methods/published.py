@@ -111,7 +111,7 @@ class Published(Descent):
             return xp.where(kept, hidden / (1 - rate), 0.0)
 
         bands, alpha = pdl.respond(xp, params, draws.tonals, dropout)
-        loss = data_loss(xp, objective.targets, draws, bands, alpha, exact=True)
+        loss = data_loss(objective, draws, bands, alpha)
         return loss, _priors(objective, params, draws) if self.plausible else []
 
     def fit(self, job: Job) -> Fit:
