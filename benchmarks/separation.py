@@ -26,6 +26,7 @@ from printer_char.separation.separate import Separator
 SETS = "barbieri-cmyk,inkjet-cmyk,glossy-rgb,aptec-7clr-lab,fogra51-cmyk"
 FORWARD_ONLY = "fogra51-cmyk"  # For its brightened paper.
 INK_LIMIT = 300
+UNSEEN_BEND = 1.8  # In percent. Neutral RGB greys turn by nearly this where a channel leaves 0.
 COLORS, GRADIENTS, GRADIENT_STEPS = 20_000, 300, 64
 
 
@@ -174,7 +175,8 @@ def _against_colprof(case: Case) -> Iterator[Check]:
     for name, gradients in paths.items():
         ours, theirs = (_roughness(case, profile, gradients) for profile in profiles)
         figure = f"{ours:.2f}, {theirs:.2f}"
-        yield f"Second difference {name}, and `colprof`'s", figure, "no more", ours <= theirs
+        what = f"Second difference {name}, and `colprof`'s"
+        yield what, figure, f"no more, or {UNSEEN_BEND}", ours <= max(theirs, UNSEEN_BEND)
 
 
 def _times(case: Case, training: float | None, writing: float) -> Iterator[Check]:

@@ -19,7 +19,7 @@ from printer_char.training.train import train
 
 @pytest.fixture(scope="session", autouse=True)
 def quick_engine(request):
-    """The engine starts as the command starts it, and keeps its programs out of the user's cache."""
+    """The engine starts as the command starts it, but with a cache of its own."""
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     worker = os.environ.get("PYTEST_XDIST_WORKER", "only")
     os.environ["PRINTER_CHAR_CACHE"] = str(request.config.cache.mkdir(f"programs-{worker}"))

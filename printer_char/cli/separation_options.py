@@ -47,7 +47,7 @@ AlphaWeight = Annotated[
     float | None,
     Option(
         metavar="N",
-        help="What an error of 1 in alpha counts, in L*: 50 for a list, 20 for pictures.",
+        help="What an error of 1 in alpha counts, in L*: 40 for a list, 20 for pictures.",
     ),
 ]
 Intent = Annotated[

@@ -22,7 +22,7 @@ from printer_char.separation.space import InkSpace, ink_space
 from printer_char.separation.spot import SpotRules
 from printer_char.threads import one_blas_thread
 
-ALPHA_WEIGHT = 50.0  # An error of 0.02 in alpha counts as one of 1 in L*.
+ALPHA_WEIGHT = 40.0  # An error of 0.025 in alpha counts as one of 1 in L*.
 _OPAQUE_FILLER = 0.04  # Without white to scatter light, colored materials are themselves clear.
 _LARGEST_VALUE = 1000  # Beyond any color or reflectance.
 
@@ -36,7 +36,7 @@ class Inking(TypedDict, total=False):
     fix: Mapping[str, float] | None  # Channels held at a value.
     max_ink: Mapping[str, float] | None  # Channels held at or below a value.
     extrapolate: bool  # Also mix inks that the chart never mixed.
-    alpha_weight: float | None  # What an error of 1 in alpha counts, in L*; by default 50.
+    alpha_weight: float | None  # What an error of 1 in alpha counts, in L*; by default 40.
     max_inks: int | None  # For spot colors: the most inks in one recipe.
     min_dot: float | None  # For spot colors: each ink is absent, or at least this device value.
 

@@ -1,4 +1,4 @@
-"""One small network that answers as the whole ensemble does, at a fifth of the cost.
+"""One small network that answers as the whole ensemble does, at a fraction of the cost.
 
 It learns from the ensemble's own predictions, so it can be held to them anywhere. That also keeps
 a repair local: a reversal is trained away while every other color is pinned in its place.

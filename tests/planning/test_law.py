@@ -70,4 +70,4 @@ def test_a_target_is_answered(de00, verdict, words):
 def test_a_count_far_beyond_the_chart_says_so():
     fit = fit_law(SIZES, TRUTH.error_at(SIZES), JUDGED)
     target = answer_target(fit, float(fit.best.error_at(20_000)), 60, 1200)
-    assert "further than a chart of 1,200 can foretell" in target["summary"]
+    assert "further than a chart of 1,200 can forecast" in target["summary"]

@@ -43,7 +43,7 @@ def _facts(audit: "Audit") -> Facts:
         yield relation["relation"], ""
         yield "  uniform", _search(relation["uniform"])
         yield "  faces and edges", _search(relation["faces"])
-        yield "  climbed", _search(relation["climb"])
+        yield "  near the worst", _search(relation["climb"])
         counts = [member["violations"][index] for member in members]
         yield "  single members", f"{_among_members(counts, ',')}, at the uniform tonals"
     if "grey_axis" in audit:

@@ -52,7 +52,7 @@ def answer_target(fit: LawFit, de00: float, smallest: int, whole: int) -> Target
         answer = f"no more than {smallest:,} patches, the fewest that were tried"
         answer += "" if high == smallest else f" (90 % range: {low:,} {span})"
     elif patches > HORIZON * whole:
-        answer += f", which is further than a chart of {whole:,} can foretell"
+        answer += f", which is further than a chart of {whole:,} can forecast"
     return TargetAnswer(
         de00=de00,
         verdict="reached" if patches <= whole else "reachable",

@@ -158,7 +158,7 @@ def check_one_printer(chart: Targets, expected: Floats) -> None:
 
 
 def hopeless_error(chart: Targets, expected: Floats, *, weak: bool = False) -> float | None:
-    """The mean dE00, if it is so high that the patches hardly foretell one another.
+    """The mean dE00, if it is so high that the patches hardly predict one another.
 
     Less is asked of a small chart, and of a `weak` fit.
     """
@@ -174,7 +174,7 @@ def check_agreement(chart: Targets, expected: Floats, *, weak: bool = False) -> 
     patches = chart.patches
     cause = "the readings are probably of another chart, in another order, or of two printers"
     if error := hopeless_error(chart, expected, weak=weak):
-        raise refusal(patches, f"its patches foretell one another only to {error:.1f} dE00", cause)
+        raise refusal(patches, f"its patches predict one another only to {error:.1f} dE00", cause)
     sound = patches.take(chart.used)
     if (np.bincount(sound.recipes) > 1).sum() >= _LEAST_REPEATS:
         apart = repeatability(sound) or 0

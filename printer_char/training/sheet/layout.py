@@ -13,7 +13,7 @@ _MOST_SEARCHED = 2500  # Patches, among which the length is sought.
 _LEAST_EVIDENCE = 4  # Standard errors of the likeness of neighbors' errors.
 _STEPS = ((0, 1, 0), (0, 0, 1), (0, 2, 0), (0, 0, 2), (0, 0, 3))  # To a patch's neighbors.
 _UNLIKE = 0.35  # A distance between recipes, in full channels, that misfit does not carry over.
-_LEAST_UNLIKE = 0.6  # Of all neighbors. A shuffled chart has over 0.9, and one in order under 0.4.
+_LEAST_UNLIKE = 0.6  # Of the neighbors each way, or the chart is laid out by color.
 _MOST_MISSING = 20  # Times the patches, among sample IDs that count them.
 
 
@@ -43,11 +43,15 @@ def _shows_a_field(places: Ints, tonals: Floats, signs: Floats) -> bool:
 
     On a chart that is laid out by color, the sheet cannot be told from the printer.
     """
-    rows, others = np.hstack([_neighbors(places, step) for step in _STEPS])
-    unlike = np.linalg.norm(tonals[rows] - tonals[others], axis=1) > _UNLIKE
-    products = (signs[rows] * signs[others]).sum(axis=1)[unlike]
-    is_shuffled = unlike.sum() > _LEAST_UNLIKE * len(unlike)
-    return bool(is_shuffled and products.sum() > _LEAST_EVIDENCE * np.linalg.norm(products))
+    found = []
+    for step in _STEPS:
+        rows, others = _neighbors(places, step)
+        unlike = np.linalg.norm(tonals[rows] - tonals[others], axis=1) > _UNLIKE
+        if unlike.sum() < _LEAST_UNLIKE * len(unlike):
+            return False
+        found.append((signs[rows] * signs[others]).sum(axis=1)[unlike])
+    products = np.concatenate(found)
+    return bool(products.sum() > _LEAST_EVIDENCE * np.linalg.norm(products))
 
 
 def declared_places(patches: Patches, signs: Floats) -> Ints | None:
