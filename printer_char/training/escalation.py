@@ -1,5 +1,6 @@
 """The ×3 escalation of loss weights (Chen and Urban, section 5.2), with a ladder for each."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,9 +10,8 @@ from printer_char.model.record import LossKind, Rung
 FIRST_WEIGHT = 0.001
 FACTOR = 3
 ALLOWED_RISE = 1.05
-_CARRY_OVER = 0.2
+_CARRY_OVER = 0.3
 _CHANCE = 1.01
-_TIE = 1.003
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ LAPLACIAN = Loss("laplacian", "Laplacian")
 DECAY = Loss("weight_decay", "weight decay")
 
 Weights = dict[Loss, float]
-Choice = Callable[[list[Rung]], Rung]  # Of one that the 5 % rule allows, from a whole ladder.
+Choice = Callable[[list[Rung]], Rung]  # From a whole ladder.
 
 
 def within_allowance(error: float, lowest: float) -> bool:
@@ -59,21 +59,16 @@ def lightest_of_the_best(rungs: list[Rung]) -> Rung:
 
 
 def lowest_lasting_error(rungs: list[Rung]) -> Rung:
-    """Smoothing goes on after a short trial, so a rung is partly judged by the next one.
+    """Smoothing goes on after a short trial, so a rung before a steep rise bears some of that.
 
-    That keeps a small chart off the last rung before a steep rise, which luck alone would choose.
-    Of rungs that tie, the smoothest is kept.
+    On a small chart, luck would often choose that rung. The last one only serves to show the rise.
     """
 
-    def lasting_error(rung: Rung) -> float:
-        heavier = rungs[min(rungs.index(rung) + 1, len(rungs) - 1)]
-        return (1 - _CARRY_OVER) * rung["validation_de00"] + _CARRY_OVER * heavier[
-            "validation_de00"
-        ]
+    def lasting_error(pair: tuple[Rung, Rung]) -> float:
+        own, heavier = (rung["validation_de00"] for rung in pair)
+        return own + _CARRY_OVER * max(heavier - ALLOWED_RISE * own, 0)
 
-    allowed = _allowed(rungs)
-    lowest = min(map(lasting_error, allowed))
-    return [rung for rung in allowed if lasting_error(rung) <= _TIE * lowest][-1]
+    return min(itertools.pairwise(rungs), key=lasting_error)[0]
 
 
 class Trial(NamedTuple):

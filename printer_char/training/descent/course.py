@@ -9,10 +9,9 @@ from printer_char.model import audit
 from printer_char.model.record import Rung
 from printer_char.training.descent.optimizer import State
 from printer_char.training.descent.trainer import Judge, Run, Trainer
-from printer_char.training.escalation import LAPLACIAN, Choice, Ladder, Trial, Weights, escalate
+from printer_char.training.escalation import Choice, Ladder, Trial, Weights, escalate
 
 RELATION_CEILING = 60.0
-_LAPLACIAN_CEILING = 1.0
 _MIDWAY_RATE = 0.7  # Of the peak.
 _SLOPE_SAMPLES = 4096
 LAPLACIAN_SAMPLES = 256
@@ -30,9 +29,8 @@ class Seeds(NamedTuple):
         return cls(*np.random.default_rng(seed).integers(2**31, size=5).tolist())
 
 
-def loss_ladders(trainer: Trainer, relations: Choice, laplacian: Choice) -> list[Ladder]:
-    ladders = [Ladder(loss, RELATION_CEILING, relations) for loss in trainer.relation_losses]
-    return [*ladders, Ladder(LAPLACIAN, _LAPLACIAN_CEILING, laplacian)]
+def relation_ladders(trainer: Trainer, choose: Choice) -> list[Ladder]:
+    return [Ladder(loss, RELATION_CEILING, choose) for loss in trainer.relation_losses]
 
 
 def _try_rung(trainer: Trainer, state: State, weights: Weights, seed: int) -> Trial:

@@ -14,7 +14,7 @@ from printer_char.model.networks.layers import Params
 from printer_char.model.record import Audit
 from printer_char.model.relations import band_lightness
 from printer_char.training import distillation
-from printer_char.training.descent.course import Seeds, descend, loss_ladders
+from printer_char.training.descent.course import Seeds, descend, relation_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
 from printer_char.training.descent.objective import Descent, Losses, Objective
 from printer_char.training.descent.optimizer import Rule, State
@@ -24,6 +24,7 @@ from printer_char.training.descent.trainer import Run, Trainer
 from printer_char.training.detail import with_detail
 from printer_char.training.escalation import (
     DECAY,
+    LAPLACIAN,
     Ladder,
     Weights,
     fewest_violations,
@@ -46,6 +47,7 @@ _FIRST_FILLER_OPACITY = 5.0  # White scatters far more than any colorant.
 _NARROWEST_STEP = 0.01
 _DECAY_CEILING = 10  # Times the first weight decay.
 _CRUSHING_DECAY = 0.7  # More switches the network off, but too slowly for a rung to show it.
+_LAPLACIAN_CEILING = 0.3
 _CURVE_WEIGHT = 0.01
 _SLOPE_STEP = 0.01
 _CURVATURE_STEP = 0.02
@@ -289,7 +291,8 @@ class Anchored(Descent):
         most_decay = min(_DECAY_CEILING * settings.weight_decay, _CRUSHING_DECAY)
         ladders = [
             Ladder(DECAY, most_decay, lightest_of_the_best),
-            *loss_ladders(trainer, relations=fewest_violations, laplacian=lowest_lasting_error),
+            *relation_ladders(trainer, fewest_violations),
+            Ladder(LAPLACIAN, _LAPLACIAN_CEILING, lowest_lasting_error),
         ]
         start = trainer.start(with_steps(trainer.first_params(seeds.first_half), findings.steps))
         state, weights, rungs = descend(trainer, start, ladders, (None, together), seeds)

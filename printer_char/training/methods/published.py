@@ -11,7 +11,7 @@ from printer_char.arrays import Floats, Tensor
 from printer_char.model.networks import pdl
 from printer_char.model.networks.layers import Params
 from printer_char.model.relations import Monotonic, band_lightness
-from printer_char.training.descent.course import Seeds, descend, loss_ladders
+from printer_char.training.descent.course import Seeds, descend, relation_ladders
 from printer_char.training.descent.losses import data_loss, laplacian_loss, monotonicity_loss
 from printer_char.training.descent.objective import Descent, Losses, Objective
 from printer_char.training.descent.optimizer import State
@@ -20,7 +20,7 @@ from printer_char.training.descent.sampling import Draws
 from printer_char.training.descent.settings import Settings
 from printer_char.training.descent.trainer import Trainer
 from printer_char.training.engine import Engine
-from printer_char.training.escalation import last_allowed
+from printer_char.training.escalation import LAPLACIAN, Ladder, last_allowed
 from printer_char.training.method import Fit, Job
 
 _SETTINGS = Settings(
@@ -32,6 +32,7 @@ _SETTINGS = Settings(
     learning_rate=0.003,
     dropout=0.01,
 )
+_LAPLACIAN_CEILING = 1.0
 _SLOW_STEPS_PER_CALL = 5  # Where a step takes a second, so that progress shows early.
 
 
@@ -126,7 +127,8 @@ class Published(Descent):
             )
 
         seeds = Seeds.of(job.seed)
-        ladders = loss_ladders(trainer, last_allowed, last_allowed) if self.plausible else []
+        laplacian = Ladder(LAPLACIAN, _LAPLACIAN_CEILING, last_allowed)
+        ladders = [*relation_ladders(trainer, last_allowed), laplacian] if self.plausible else []
         start = trainer.start(trainer.first_params(seeds.first_half))
         state, _, rungs = descend(trainer, start, ladders, (own_folds, own_folds), seeds)
         audit = audit_state(trainer, state, job.audit_samples)
