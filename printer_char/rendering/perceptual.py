@@ -23,8 +23,8 @@ from printer_char.separation.matching import (
 )
 from printer_char.separation.preferences import smoothstep
 
-_KEPT = np.array([[0.3], [0.13], [0.13]])  # The k above. Detail is seen most in L*.
-_REACH = np.array([[0.75], [1], [1]])  # A full push in L* would darken greens that can be printed.
+_KEPT = np.array([[0.3], [0.14], [0.14]])  # The k above. Detail is seen most in L*.
+_REACH = np.array([[0.7], [1], [1]])  # A full push in L* would darken greens that can be printed.
 # Easing costs every vivid color a little chroma, which this gives back where the gamut has room.
 _CHROMA_GAIN = 0.04
 _FULL_GAIN_FROM = 80  # In chroma.

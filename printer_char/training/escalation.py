@@ -10,6 +10,7 @@ from printer_char.model.record import LossKind, Rung
 FIRST_WEIGHT = 0.001
 FACTOR = 3
 ALLOWED_RISE = 1.05
+_STEEP = 1.03
 _CARRY_OVER = 0.3
 _CHANCE = 1.01
 
@@ -66,7 +67,7 @@ def lowest_lasting_error(rungs: list[Rung]) -> Rung:
 
     def lasting_error(pair: tuple[Rung, Rung]) -> float:
         own, heavier = (rung["validation_de00"] for rung in pair)
-        return own + _CARRY_OVER * max(heavier - ALLOWED_RISE * own, 0)
+        return own + _CARRY_OVER * max(heavier - _STEEP * own, 0)
 
     return min(itertools.pairwise(rungs), key=lasting_error)[0]
 

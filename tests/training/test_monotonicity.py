@@ -80,6 +80,11 @@ def test_a_distilled_network_is_repaired_only_where_it_reverses(simulated_patche
     model = quick_train(patches, settings={"members": 6})
     assert replace(model, ensemble=model.ensemble.members_only).audit(20_000)["violations"] > 0
     assert model.audit(20_000)["violations"] == 0
-    tonals = np.random.default_rng(0).random((2000, 4)) * [1, 1, 1, 0.7]
+    tonals = np.random.default_rng(0).random((2000, 4)) * [
+        0.55,
+        0.55,
+        0.55,
+        1,
+    ]  # Black is not spent.
     served, members = (each.lab(tonals) for each in (model.ensemble, model.ensemble.members_only))
     assert delta_e00(served, members).mean() < 0.04
