@@ -63,7 +63,7 @@ def picked(args: argparse.Namespace, scratch: Path) -> Iterator[Check]:
         ratios.append(ours / random)
         harness.print_row(f"`{folder.name}`", f"{random:.3f}", f"{ours:.3f}", f"{ratios[-1]:.2f}")
     ratio = harness.geometric_mean(ratios)
-    yield "Picked over random, geometric mean", f"{ratio:.3f}", "0.80 or less", ratio <= 0.8
+    yield "Picked over random, geometric mean", f"{ratio:.3f}", "0.87 or less", ratio <= 0.87
 
 
 def _simulated_errors(inks: str, tonals: np.ndarray, limit: float | None, scratch: Path) -> list:

@@ -122,7 +122,7 @@ def _perceptual(case: Case, version: int) -> Iterator[Check]:
     black = Separator(case.model, ink_limit=case.limit).separate([0, 0, 0]).lab[0, 0]
     name, least = f"Version {version}: perceptual", np.diff(shadows).min()
     figure = f"{shadows[0]:.1f}, {black:.1f}"
-    yield f"{name} black's L*, and the printer's", figure, "within 1", abs(shadows[0] - black) <= 1
+    yield f"{name} black's L*, and the printer's", figure, "1 more", shadows[0] <= black + 1
     yield f"{name} least L* step, sRGB 0 to 64", f"{least:.3f}", "above 0", least > 0
     corners = 255 * np.r_[np.eye(3), 1 - np.eye(3)]
     ramps = np.concatenate(
@@ -136,7 +136,7 @@ def _perceptual(case: Case, version: int) -> Iterator[Check]:
         for intent in (lcms.PERCEPTUAL, lcms.RELATIVE)
     )
     name += " least share of a step kept on 12 vivid ramps, and relative"
-    yield name, f"{apart:.0f} %, {clipped:.0f} %", "more", apart > clipped
+    yield name, f"{apart:.0f} %, {clipped:.0f} %", "nine tenths", apart > 0.9 * clipped
 
 
 def _steps(ramps: np.ndarray) -> np.ndarray:

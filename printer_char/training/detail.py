@@ -14,22 +14,32 @@ from printer_char.training.targets import Targets
 
 _GRID_SIZE = 25
 _MOST_PATCHES = 2000  # The work grows with their cube.
+_HUE_REACH = 0.7
 _WORTHWHILE = 0.98  # Of the held-out error.
 
 
-class _Kernel(NamedTuple):
-    """Matérn's, of order 3/2."""
+def _matern(tonals: Floats, others: Floats, reach: float) -> Floats:
+    """Of order 3/2."""
+    squares = (tonals**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * tonals @ others.T
+    apart = np.sqrt(3 * squares.clip(0)) / reach
+    return np.asarray((1 + apart) * np.exp(-apart))
 
+
+class _Kernel(NamedTuple):
     reach: float  # In full channels.
     noise: float  # Its variance, over the fine structure's.
+    # A driver works from the least and the most of R, G and B, so its kinks recur in nearby hues.
+    recurring: float = 0
 
     def between(self, tonals: Floats, others: Floats) -> Floats:
-        squares = (tonals**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * tonals @ others.T
-        apart = np.sqrt(3 * squares.clip(0)) / self.reach
-        return np.asarray((1 + apart) * np.exp(-apart))
+        own = _matern(tonals, others, self.reach)
+        if not self.recurring:
+            return own
+        alike = _matern(np.sort(tonals), np.sort(others), self.reach)
+        return own + self.recurring * (alike * _matern(tonals, others, _HUE_REACH) - own)
 
 
-_KERNELS = (_Kernel(0.07, 0.3), _Kernel(0.14, 0.15), _Kernel(0.14, 1.0))
+_KERNELS = (_Kernel(0.07, 0.3), _Kernel(0.14, 0.1, 0.25), _Kernel(0.14, 0.6, 0.5))
 
 
 def _cross_fit(
