@@ -1,6 +1,6 @@
 """Maps of how each ink varied over the sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,20 +14,29 @@ _LABELLED_STRIPS = 8
 _MOST_PAGES = 6
 
 
+def _extremes(kind: str, lines: Ints, percents: Floats, name: Callable[[int], str]) -> str:
+    """Which of the strips, or of the rows across them, print heaviest and lightest."""
+    known, rows = np.unique(lines, return_inverse=True)
+    means = np.bincount(rows, percents) / np.bincount(rows)
+    heaviest, lightest = (
+        f"{name(int(known[at]))} ({means[at]:+.1f})" for at in (means.argmax(), means.argmin())
+    )
+    return f"{kind} {heaviest} is heaviest, and {lightest} lightest."
+
+
 def _page_map(title: str, places: Ints, percents: Floats, reach: float) -> Picture:
     """For places (n, 2). Strips run down the page."""
     strips, patches = places.T
     grid = np.full((patches.max() + 1, strips.max() + 1), np.nan)
     grid[patches, strips] = percents
     printed = np.unique(strips)
-    means = np.nanmean(grid[:, printed], axis=0)
-    heaviest, lightest = (
-        f"{strip_letters(printed[at])} ({means[at]:+.1f})"
-        for at in (means.argmax(), means.argmin())
+    notes = (
+        _extremes("Strip", strips, percents, strip_letters),
+        _extremes("Row", patches + 1, percents, str),
     )
-    legend = [Key(f"+{reach:.1f} heavier", RED, "band"), Key(f"−{reach:.1f} lighter", BLUE, "band")]
-    picture = Picture(title, f"Strip {heaviest} is heaviest, and {lightest} lightest.", legend)
-    with drawing(picture, "Strip", "Patch") as axes:
+    legend = [Key(f"Heavier, up to {reach:.1f}", RED), Key(f"Lighter, up to {reach:.1f}", BLUE)]
+    picture = Picture(title, " ".join(notes), legend)
+    with drawing(picture, "Strip", "Row") as axes:
         edges = (-0.5, grid.shape[1] - 0.5, len(grid) + 0.5, 0.5)
         axes.imshow(grid, "RdBu_r", vmin=-reach, vmax=reach, extent=edges, aspect="auto")
         labelled = printed[:: -(-len(printed) // _LABELLED_STRIPS)].tolist()
