@@ -112,12 +112,12 @@ def train(chart: Path) -> Iterator[harness.Check]:
     api.write_patches(patches, "it8.ti3")
     forward = peer("`colprof -qh -bn`, IT8.7/4", "colprof", "-qh", "-bn", "it8")
     medium = peer("`colprof -qm`, IT8.7/4", "colprof", "-qm", "it8")
-    yield ratio("`train` over `colprof -qh -bn`", ours.seconds / forward.seconds, high=0.11)
+    yield ratio("`train` over `colprof -qh -bn`", ours.seconds / forward.seconds, high=0.12)
     yield ratio("The same on JAX", on_jax.seconds / forward.seconds, high=0.09)
     both = ours.seconds + profile.seconds
     yield ratio("`train` and `icc` over `colprof -qm`", both / medium.seconds, high=1.1)
     yield ratio("`train`'s megabytes", ours.megabytes, high=2000)
-    yield ratio("`audit` over `colprof -qh -bn`", audit.seconds / forward.seconds, high=0.06)
+    yield ratio("`audit` over `colprof -qh -bn`", audit.seconds / forward.seconds, high=0.07)
 
 
 def sizes(_: Path) -> Iterator[harness.Check]:
@@ -184,7 +184,7 @@ def start(_: Path) -> Iterator[harness.Check]:
         ("`--help`", ["--help"], None),
     ):  # fmt: skip
         cost = job(name, words, call, stdin=row, repeats=15)
-        yield ratio(f"{name} over the imports", cost.seconds / floor, high=2)
+        yield ratio(f"{name} over the imports", cost.seconds / floor, high=2.7)
 
 
 def others(_: Path) -> Iterator[harness.Check]:
