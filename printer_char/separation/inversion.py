@@ -15,6 +15,7 @@ from printer_char.separation.relaxation import blurred, relax, run_on
 from printer_char.separation.samples import surface_tonals
 from printer_char.separation.solver import Goal, Hold, Solver
 from printer_char.separation.space import InkSpace
+from printer_char.separation.traces import as_pure_tints, without_idle_traces
 from printer_char.threads import computed_once
 
 _ROUGH_STEPS = 1  # With one member, before the ensemble takes over.
@@ -34,7 +35,6 @@ _GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
 _GREY_CHROMA = 5
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
 _WELL_OUTSIDE = 2
-_TRACE = 0.006  # Of a channel: too little to show in a gradient.
 _TABLE_PRICE = 3.0  # A table is pulled harder, so the most black must be too.
 _TABLE_SETTLED = 4e-3  # Well under the error of interpolating.
 _TABLE_STEPS = 2
@@ -49,19 +49,6 @@ class Smoothing:
     rounds: int
     loyalty: float = 0  # The share of that pull that is toward the guide's recipes instead.
     width_outside: float = 0  # Of a blur that rounds off the bend where colors leave the gamut.
-
-
-def _without_idle_traces(solver: Solver, goal: Goal, tonals: Floats) -> Floats:
-    """A trace of an ink that brings the color no closer is left out."""
-    traces = (tonals > goal.low) & (tonals < goal.low + _TRACE)
-    rows = np.flatnonzero(traces.any(axis=0) & (not solver.space.exact))
-    tried = tonals.copy()
-    if len(rows):
-        goal = goal.take(rows)
-        clean = np.where(traces[:, rows], goal.low, tonals[:, rows])
-        before, after = (goal.distances(solver.press.values(t)) for t in (tonals[:, rows], clean))
-        tried[:, rows] = np.where(after <= before, clean, tonals[:, rows])
-    return tried
 
 
 class Inversion:
@@ -98,7 +85,8 @@ class Inversion:
             tonals = solver.solve(goal.keeping_apart(self.space, tonals), tonals, _STEPS)
         if across_folds and self._has_folds and not solver.press.spectral:
             tonals = self._across_folds(goal, tonals)
-        return self.space.without_dust(_without_idle_traces(solver, goal, tonals))
+        tonals = as_pure_tints(solver, goal, without_idle_traces(solver, goal, tonals))
+        return self.space.without_dust(tonals)
 
     @computed_once
     def _surface(self) -> tuple[Floats, Floats]:
@@ -152,6 +140,7 @@ class Inversion:
         greyness = np.exp(-((chroma_of(goal.target) / _GREY_CHROMA) ** 2))
         assert goal.weights is not None
         weights = goal.weights * (1 + _GREY_WEIGHT * greyness)
+        weights[0] *= 1 + greyness  # A black should be deep rather than quite neutral.
         goal = replace(goal, target=goal.target + offset, weights=weights)
         solver = self.table_solver.held(pull=smoothing.pull, price=_TABLE_PRICE)
 
