@@ -11,7 +11,7 @@ from printer_char.rendering.destination import Destination
 from printer_char.rendering.perceptual import perceptual
 from printer_char.rendering.source import RgbSpace, by_hue, vivid_rgb
 from printer_char.separation.matching import chroma_of, colors_of_lab, hue_of, turned
-from printer_char.separation.preferences import PROCESS_INKS, smoothstep
+from printer_char.separation.preferences import PROCESS_INKS, is_light, smoothstep
 
 _LEAST_INK_CHROMA = 25  # Of an ink that counts as a color.
 _RING_STEPS = 20  # From one solid to its overprint with the next.
@@ -26,7 +26,7 @@ _INK_OF_CORNER = {1: "yellow", 3: "cyan", 5: "magenta"}
 def _colored_inks(destination: Destination) -> Ints:
     """The channels of the strong colored inks, in the order of their hues."""
     colors = destination.colors_of(destination.tonals_of(np.eye(len(destination.inks))))
-    strong = [not ink.startswith(("light", "medium")) for ink in destination.inks]
+    strong = [not is_light(ink) for ink in destination.inks]
     usable = destination.inversion.space.free & strong
     colored = np.flatnonzero(usable & (chroma_of(colors) > _LEAST_INK_CHROMA))
     return colored[np.argsort(hue_of(colors)[colored])]

@@ -23,6 +23,10 @@ def smoothstep(values: Floats) -> Floats:
     return np.asarray(ramp * ramp * (3 - 2 * ramp))
 
 
+def is_light(ink: str) -> bool:
+    return ink.startswith(("light", "medium"))
+
+
 @dataclass(frozen=True)
 class BlackGeneration:
     """Darkness runs from 0 at the substrate to 1 at the darkest color."""
@@ -48,7 +52,7 @@ def _reluctance(inks: Sequence[str], chroma: Floats, darkness: Floats) -> Floats
     greyness = np.exp(-((chroma / _GREYISH) ** 2))
     rows = np.zeros((len(inks), len(chroma)))
     for row, ink in zip(rows, inks, strict=True):
-        if ink.startswith(("light", "medium")):
+        if is_light(ink):
             row -= 0.3
         elif ink not in (*PROCESS_INKS, *_COLORLESS):
             row += (0.4 + greyness) * ((1 - darkness) / _DEEPEST_SHADOWS).clip(0, 1)
