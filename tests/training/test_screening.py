@@ -131,6 +131,19 @@ def test_an_isolated_primary_is_a_misread_if_more_ink_made_it_far_lighter(chart,
         assert np.array_equal(found, overprint & wrong)
 
 
+def test_a_slighter_disorder_counts_together_with_the_error(chart, trained, monkeypatch):
+    ensemble = trained("CMYK").ensemble
+    monkeypatch.setattr(type(ensemble), "spread", lambda _, tonals: np.full(len(tonals), 1.5))
+    patches = chart.take(chart.is_primary | (chart.tonals[:, 3] < 0.5))
+    overprint = (patches.tonals == [0, 1, 0, 1]).all(axis=1)
+    black = patches.lab[(patches.tonals == [0, 0, 0, 1]).all(axis=1), 0].min()
+    for lighter, wrong in ((11, True), (5, False)):
+        lab = patches.lab.copy()
+        lab[overprint, 0] = black + lighter
+        targets = Targets.of(replace(patches, lab=lab), assign_folds(patches))
+        assert np.array_equal(Opinion(targets, ensemble).wrong(targets, ()), overprint & wrong)
+
+
 @pytest.mark.parametrize("shuffled", [600, 250])
 def test_readings_of_another_chart_are_refused(chart, screened, shuffled):
     rng, rows = np.random.default_rng(0), np.arange(len(chart))

@@ -21,7 +21,7 @@ _WRONG_MEDIANS = 7
 _DE00_BESIDE_A_STEP = 12
 _WRONG_SPREADS = 10
 _DE00_A_CHANNEL_AWAY = 40
-_OUT_OF_ORDER = 12  # L*. An opaque yellow has lightened a blue by 8.
+_IN_ORDER, _OUT_OF_ORDER = 8, 12  # L*. An opaque yellow has lightened a blue by 8.
 _ORDER_SAMPLES = 300
 _NEIGHBORS = 6
 _SAME_SMUDGE = 8  # Rows of the sheet within which two patches may share one accident.
@@ -95,22 +95,26 @@ class Opinion:
 
     def wrong(self, chart: Targets, steps: Sequence[Step]) -> Bools:
         """(n,) the misreads."""
-        leeway = np.where(self._out_of_order(chart), 0, self._leeway)
+        leeway = self._leeway * self._orderliness(chart)
         return self._unexplained(chart, steps, _WRONG_MEDIANS, leeway)
 
-    def _out_of_order(self, chart: Targets) -> Bools:
-        """(n,) true where more ink would have made a patch far lighter, as it does no other.
+    def _orderliness(self, chart: Targets) -> Floats:
+        """(n,) from 1 down to 0 where more ink would have made a patch far lighter, as no other.
 
         That needs no patch nearby, so it tells against a reading wherever it lies.
         """
-        surprising: Bools = np.abs(chart.patches.lab - self.expected)[:, 0] > _OUT_OF_ORDER
-        usual = np.flatnonzero(chart.used & ~surprising)
+        surprises = np.abs(chart.patches.lab - self.expected)[:, 0]
+        surprising = surprises > _IN_ORDER
+        orderliness = np.ones(len(surprises))
         if surprising.any():
             chart = replace(chart, used=chart.used & ~surprising)
+            usual = np.flatnonzero(chart.used)
             sample = usual[:: 1 + len(usual) // _ORDER_SAMPLES]
             limit = max(_OUT_OF_ORDER, 2 * np.quantile(np.r_[0, _disorder(chart, sample)], 0.95))
-            surprising[surprising] = _disorder(chart, np.flatnonzero(surprising)) > limit
-        return surprising
+            disorder = _disorder(chart, np.flatnonzero(surprising))
+            evidence = np.minimum(surprises[surprising], disorder * _OUT_OF_ORDER / limit)
+            orderliness[surprising] = np.interp(evidence, [_IN_ORDER, _OUT_OF_ORDER], [1, 0])
+        return orderliness
 
     def _unexplained(
         self, chart: Targets, steps: Sequence[Step], medians: float, leeway: Floats | float
