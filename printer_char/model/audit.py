@@ -26,7 +26,7 @@ _TOLERANCE = 1e-6 / STEP
 _LAPLACIAN_STEP = 0.02
 _LAPLACIAN_SAMPLES = 10_000
 _GREYS = 1024
-_CHUNK_ROWS = 1 << 18
+_CHUNK_ROWS = 100_000  # Single members take ten times as long, and are tried on the first only.
 _CLIMBERS = 128
 _TRIES = 8  # Of each climber in a round.
 _ROUNDS = 16
@@ -126,13 +126,9 @@ def sample_slopes(
     for start in range(0, samples, _CHUNK_ROWS):
         shape = (min(_CHUNK_ROWS, samples - start), ensemble.channels)
         drawn = draw_tonals(rng, shape, faces=faces, mixture=monotonic.mixture)
-        chunks.append(steepest(ensemble, monotonic, drawn, members=members))
-    return Slopes(
-        *_top(*_joined(chunks)),
-        samples,
-        sum(chunk.violations for chunk in chunks),
-        np.sum([chunk.member_violations for chunk in chunks], axis=0, dtype=int).tolist(),
-    )
+        chunks.append(steepest(ensemble, monotonic, drawn, members=members and not chunks))
+    violations = sum(chunk.violations for chunk in chunks)
+    return Slopes(*_top(*_joined(chunks)), samples, violations, chunks[0].member_violations)
 
 
 def _joined(found: Sequence[Slopes]) -> tuple[Floats, Floats]:
@@ -216,7 +212,7 @@ def audit_ensemble(
 ) -> Audit:
     """Try each relation at `samples` uniform tonals and a quarter as many on faces, then climb.
 
-    With `members`, each of them is also tried alone at the uniform tonals.
+    With `members`, each of them is also tried alone at the first of the uniform tonals.
     """
     if not (isinstance(samples, int | np.integer) and 1 <= samples <= MOST_SAMPLES):
         raise InputError(f"`samples={samples}` is not a count from 1 to {MOST_SAMPLES:,}")
@@ -251,6 +247,7 @@ def audit_ensemble(
     if members:
         audit["members"] = [
             MemberAudit(
+                samples=min(samples, _CHUNK_ROWS),
                 violations=[counts[index] for counts in alone],
                 mean_laplacian=_laplacian_on(ensemble.member(index), stencil),
             )

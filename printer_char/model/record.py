@@ -35,8 +35,9 @@ class RelationAudit(TypedDict):
 
 
 class MemberAudit(TypedDict):
-    """One member alone, at the ensemble's uniform tonals (Chen and Urban, Figure 6)."""
+    """One member alone, at uniform tonals (Chen and Urban, Figure 6)."""
 
+    samples: int
     violations: list[int]  # For each relation.
     mean_laplacian: float
 

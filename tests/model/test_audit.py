@@ -75,7 +75,8 @@ def test_members_may_reverse_where_their_mean_does_not(audit_of):
     audit = audit_of(steep, parabola, samples=300_000, members=True)
     first, second = audit["members"]
     assert (audit["violations"], first["violations"]) == (0, [0])
-    assert second["violations"] == pytest.approx([75_000], rel=0.02)
+    assert second["samples"] == 100_000
+    assert second["violations"] == pytest.approx([25_000], rel=0.02)
     assert [first["mean_laplacian"], second["mean_laplacian"]] == pytest.approx([10, 20], abs=0.2)
     assert audit["relations"] == audit_of(steep, parabola, samples=300_000)["relations"]
 

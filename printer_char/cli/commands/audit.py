@@ -45,7 +45,8 @@ def _facts(audit: "Audit") -> Facts:
         yield "  faces and edges", _search(relation["faces"])
         yield "  near the worst", _search(relation["climb"])
         counts = [member["violations"][index] for member in members]
-        yield "  single members", f"{_among_members(counts, ',')}, at the uniform tonals"
+        tried = f"{members[0]['samples']:,} uniform tonals"
+        yield "  single members", f"{_among_members(counts, ',')}, of {tried}"
     if "grey_axis" in audit:
         yield "L* rises along the grey axis", _search(audit["grey_axis"])
     yield "Mean Laplacian", f"{audit['mean_laplacian']:.1f}"

@@ -52,6 +52,7 @@ def audit_contents(audit: Audit, device: Device) -> Contents:
         violations = np.array([member["violations"] for member in members], int)
         laplacians = [member["mean_laplacian"] for member in members]
         contents["member_violations"] = Data(violations, "tonals", ("members", "relations"))
+        contents["member_samples"] = Data(members[0]["samples"], "tonals")
         contents["member_laplacian"] = Data(laplacians, _LAPLACIAN_UNITS, ("members",))
     if grey := audit.get("grey_axis"):
         contents |= under("grey_axis", _searches([grey], {}, device))
