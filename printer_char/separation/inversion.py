@@ -23,18 +23,18 @@ _STEPS = 16  # At most; three is usual.
 _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing to decide.
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
-_INK_HOLD = Hold(pull=1.5, growth=0.6, price=1.0, softness=0.06)
+_INK_HOLD = Hold(pull=0.5, growth=0.6, price=1.0, softness=0.06, in_lights=1)
 _MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
-_MISSED = 0.25  # The pull toward the guide alone costs less than this.
-_MET = 0.14
+_MISSED = 0.13  # The pull toward the guide alone costs less than this.
+_MET = 0.08
 _WIDEST_FOLD = 5  # One that is missed by more is out of gamut.
 _FAR_RECIPE = 0.2  # Of a channel.
-_OTHER_STARTS = 4
-_SURFACE_SAMPLES = 8000
+_OTHER_STARTS = 10
+_SURFACE_SAMPLES = 8000  # For four inks, and twice as many for each further one up to seven.
 _GREY_WEIGHT = 3  # A table's greys count this much more than other nodes.
 _GREY_CHROMA = 5
 _OFFSET_FADE = 5  # From this far out of gamut, one member's error no longer matters.
-_WELL_OUTSIDE = 2
+_JUST_OUTSIDE, _WELL_OUTSIDE = 0.25, 2
 _TABLE_PRICE = 3.0  # A table is pulled harder, so the most black must be too.
 _TABLE_SETTLED = 4e-3  # Well under the error of interpolating.
 _TABLE_STEPS = 2
@@ -59,7 +59,7 @@ class Inversion:
         self.space = space
         self.guide = build_guide(press, space, model.profile.channels, generation)
         hold = _MATERIAL_HOLD if model.profile.kind == "3d" else _INK_HOLD
-        self._has_folds = model.profile.kind == "inks" and not model.mixture
+        self._is_of_inks = model.profile.kind == "inks" and not model.mixture
         # A matrix product rounds a row by its place in the block, which single precision shows.
         self.solver = Solver(press.in_double_precision(), space, hold)
         self.table_solver = replace(self.solver, press=press.rough, settled=_TABLE_SETTLED)
@@ -83,7 +83,7 @@ class Inversion:
         tonals = solver.solve(goal, solver.rough.solve(goal, goal.anchor, rough_steps), _STEPS)
         if self.space.apart.any():
             tonals = solver.solve(goal.keeping_apart(self.space, tonals), tonals, _STEPS)
-        if across_folds and self._has_folds and not solver.press.spectral:
+        if across_folds and self._is_of_inks and not solver.press.spectral:
             tonals = self._across_folds(goal, tonals)
         tonals = as_pure_tints(solver, goal, without_idle_traces(solver, goal, tonals))
         return self.space.without_dust(tonals)
@@ -91,7 +91,8 @@ class Inversion:
     @computed_once
     def _surface(self) -> tuple[Floats, Floats]:
         """Tonals (channels, n) on the faces of the ink space, and their colors (k, n)."""
-        tonals = surface_tonals(self.space, _SURFACE_SAMPLES).T
+        further_inks = np.clip(len(self.space.low) - 4, 0, 3)
+        tonals = surface_tonals(self.space, _SURFACE_SAMPLES * 2**further_inks).T
         return tonals, self.press.rough.values(tonals)
 
     def _across_folds(self, goal: Goal, tonals: Floats) -> Floats:
@@ -140,7 +141,8 @@ class Inversion:
         greyness = np.exp(-((chroma_of(goal.target) / _GREY_CHROMA) ** 2))
         assert goal.weights is not None
         weights = goal.weights * (1 + _GREY_WEIGHT * greyness)
-        weights[0] *= 1 + greyness  # A black should be deep rather than quite neutral.
+        if self._is_of_inks:  # Their black should be deep rather than quite neutral.
+            weights[0] *= 1 + greyness
         goal = replace(goal, target=goal.target + offset, weights=weights)
         solver = self.table_solver.held(pull=smoothing.pull, price=_TABLE_PRICE)
 
@@ -156,7 +158,7 @@ class Inversion:
         if not smoothing.width_outside:
             return table
         misses = goal.distances(solver.press.values_at_once(solved))
-        outside = smoothstep((misses - _MISSED) / _WELL_OUTSIDE)
+        outside = smoothstep((misses - _JUST_OUTSIDE) / _WELL_OUTSIDE)
         outside *= smoothstep(chroma_of(goal.target) / _GREY_CHROMA - 1)  # It would lighten black.
         eased = blurred(table.reshape(-1, *shape), smoothing.width_outside).reshape(table.shape)
         return np.asarray(table + outside * (eased - table))
