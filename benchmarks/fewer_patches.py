@@ -35,6 +35,7 @@ PRINTERS = {
     "CMYK": (150, None, ["-d4"]),
     "CMYKOGV": (300, 300, ["-d4", "-D5", "-D7", "-D8", "-l300"]),
 }
+CHARTS = 3  # Of ours for each printer, since their errors differ by a tenth from seed to seed.
 SHEETS = {"later-run": 0.73, "laminated": 0.75}  # A little above the errors reached.
 
 
@@ -83,8 +84,10 @@ def targen(args: argparse.Namespace, scratch: Path) -> Iterator[Check]:
     harness.print_header("Simulated printer", "Patches", *names)
     for inks, (size, limit, words) in PRINTERS.items():
         argyll.run("targen", *words, "-G", f"-f{size}", scratch / inks)
-        charts = read_chart(scratch / f"{inks}.ti1"), plan_chart(inks, size, ink_limit=limit)
-        errors = np.array([_simulated_errors(inks, c.tonals, limit, scratch) for c in charts])
+        charts = [read_chart(scratch / f"{inks}.ti1")]
+        charts += [plan_chart(inks, size, ink_limit=limit, seed=seed) for seed in range(CHARTS)]
+        theirs, *ours = (_simulated_errors(inks, c.tonals, limit, scratch) for c in charts)
+        errors = np.array([theirs, np.mean(ours, axis=0)])
         harness.print_row(inks, size, *(f"{error:.3f}" for error in errors.T.ravel()))
         ratio = harness.geometric_mean(errors[1] / errors[0])
         yield f"Ours over `targen`, simulated {inks}", f"{ratio:.2f}", "below 1", ratio < 1
