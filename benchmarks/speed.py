@@ -7,6 +7,7 @@ it on an idle machine. Each limit is a little beyond the figure reached, to show
 """
 
 import argparse
+import compileall
 import contextlib
 import os
 import shutil
@@ -117,7 +118,7 @@ def train(chart: Path) -> Iterator[harness.Check]:
     both = ours.seconds + profile.seconds
     yield ratio("`train` and `icc` over `colprof -qm`", both / medium.seconds, high=1.1)
     yield ratio("`train`'s megabytes", ours.megabytes, high=2000)
-    yield ratio("`audit` over `colprof -qh -bn`", audit.seconds / forward.seconds, high=0.07)
+    yield ratio("`audit` over `train`", audit.seconds / ours.seconds, high=0.25)
 
 
 def sizes(_: Path) -> Iterator[harness.Check]:
@@ -184,7 +185,7 @@ def start(_: Path) -> Iterator[harness.Check]:
         ("`--help`", ["--help"], None),
     ):  # fmt: skip
         cost = job(name, words, call, stdin=row, repeats=15)
-        yield ratio(f"{name} over the imports", cost.seconds / floor, high=2.7)
+        yield ratio(f"{name} over the imports", cost.seconds / floor, high=2)
 
 
 def others(_: Path) -> Iterator[harness.Check]:
@@ -251,6 +252,7 @@ def main() -> None:
     parser.add_argument("--parts", default=",".join(parts))
     args = parser.parse_args()
     chart = args.chart.resolve()
+    compileall.compile_dir(Path(api.__file__).parent, quiet=1)  # As pip does for a wheel.
     harness.print_header("Job", "Command, s", "Peak MB", "Python call, s")
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         checks = [check for name in args.parts.split(",") for check in parts[name](chart)]

@@ -9,6 +9,4 @@ class SheetMap(NamedTuple):
     """A row for each patch."""
 
     places: Ints  # (n, 3) its page, its strip and its place in the strip, counted from 0.
-    tone_values: (
-        Floats  # (n, channels) how much heavier than on average a midtone prints there, 0-1.
-    )
+    tone_values: Floats  # (n, channels) a midtone's gain there over its average, on 0-1.
