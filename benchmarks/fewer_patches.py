@@ -36,7 +36,7 @@ PRINTERS = {
     "CMYKOGV": (300, 300, ["-d4", "-D5", "-D7", "-D8", "-l300"]),
 }
 CHARTS = 3  # Of ours for each printer, since their errors differ by a tenth from seed to seed.
-SHEETS = {"later-run": 0.73, "laminated": 0.75}  # A little above the errors reached.
+SHEETS = {"later-run": 0.72, "laminated": 0.73}  # A little above the errors reached.
 
 
 def _fit(chart: Patches) -> Model:

@@ -122,7 +122,7 @@ def sample_slopes(
     faces: bool,
     members: bool = False,
 ) -> Slopes:
-    chunks = []
+    chunks: list[Slopes] = []
     for start in range(0, samples, _CHUNK_ROWS):
         shape = (min(_CHUNK_ROWS, samples - start), ensemble.channels)
         drawn = draw_tonals(rng, shape, faces=faces, mixture=monotonic.mixture)

@@ -7,15 +7,17 @@ import numpy as np
 
 from printer_char.arrays import Floats
 from printer_char.errors import InputError
+from printer_char.measurements.comparison import find_recipes, mean_by_label
 from printer_char.measurements.conforming import conform
 from printer_char.measurements.patches import Patches
 from printer_char.measurements.splits import NO_FOLD
 from printer_char.model.audit import draw_tonals
 from printer_char.model.model import Model
 from printer_char.training.targets import Targets
-from printer_char.training.transfer import fit_transfer
+from printer_char.training.transfer import cube_roots, fit_transfer
 
 _LESSONS = 3000
+_FEWEST_SHARED = 20  # Patches, from which to tell how much of their errors two charts share.
 
 
 def _with_shared_bands(parent: Model, sheet: Patches) -> Patches:
@@ -51,14 +53,45 @@ def with_alpha_kept(parent: Model, sheet: Patches) -> Patches:
     return replace(sheet, alpha=np.where(np.isnan(measured), kept, measured))
 
 
-def _parents_bands(parent: Model, sheet: Patches, tonals: Floats) -> Floats:
-    ensemble = parent.ensemble
-    bands = ensemble.respond(tonals).bands
+def _in_sheets_bands(parent: Model, sheet: Patches, bands: Floats) -> Floats:
     if parent.wavelengths is None:
         return bands
     if sheet.wavelengths is None:
-        return bands @ ensemble.weights / ensemble.white
+        return bands @ parent.ensemble.weights / parent.ensemble.white
     return bands[:, np.isin(parent.wavelengths, sheet.wavelengths)]
+
+
+def _parents_bands(parent: Model, sheet: Patches, tonals: Floats) -> Floats:
+    return _in_sheets_bands(parent, sheet, parent.ensemble.respond(tonals).bands)
+
+
+def _parents_misses(parent: Model, sheet: Patches) -> Floats:
+    """(n, bands) how the parent's own reading of each recipe differs from its prediction, or 0."""
+    sound = np.delete(np.arange(len(parent.patches)), parent.record["suspect_rows"])
+    chart = parent.patches.take(sound)
+    read = _in_sheets_bands(parent, sheet, Targets.of(chart, np.full(len(chart), NO_FOLD)).bands)
+    misses = cube_roots(read) - cube_roots(_parents_bands(parent, sheet, chart.tonals))
+    rows = find_recipes(sheet.tonals, chart.tonals)
+    return np.where(rows[:, None] < 0, 0, mean_by_label(chart.recipes, misses)[chart.recipes[rows]])
+
+
+def without_shared_noise(parent: Model, targets: Targets) -> Targets:
+    """The sheet's readings, less whatever they share of the parent's errors on the same recipes.
+
+    A patch that printed off in the parent's chart does so again if that very sheet was laminated,
+    and in part if the chart was printed again. A few such patches would pass for a drift.
+    """
+    sheet = targets.patches
+    used = targets.used
+    misses = _parents_misses(parent, sheet)
+    if misses[used].any(axis=1).sum() < _FEWEST_SHARED:
+        return targets
+    old = functools.partial(_parents_bands, parent, sheet)
+    new = fit_transfer(old, sheet.tonals[used], targets.bands[used])
+    roots = cube_roots(targets.bands)
+    own = roots - cube_roots(new(sheet.tonals))
+    share = np.vdot(own[used], misses[used]) / np.vdot(misses[used], misses[used])
+    return targets.with_bands((roots - share.clip(0, 1) * misses) ** 3)
 
 
 def lessons(parent: Model, targets: Targets, rng: np.random.Generator) -> Targets:

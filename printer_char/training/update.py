@@ -127,7 +127,7 @@ def _fit(parent: Model, trainer: Trainer, job: Job, glance: Findings) -> tuple[F
     lessons = inheritance.lessons(parent, glance.mend(job.targets), np.random.default_rng(seed))
     inherited = _inherit(parent, trainer.on(lessons), weights, seed)
     findings = _screen(trainer, inherited, weights, glance, seed)
-    trainer = trainer.on(findings.mend(job.targets))
+    trainer = trainer.on(inheritance.without_shared_noise(parent, findings.mend(job.targets)))
 
     start = trainer.start(with_steps(inherited, findings.steps), tethered=True)
     moved = {tether: _follow(trainer, start, weights, tether, seed) for tether in _TETHERS}

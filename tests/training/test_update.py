@@ -4,12 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from examples.simulator import SimulatedPrinter
 from printer_char.errors import InputError
 from printer_char.measurements.splits import assign_folds
 from printer_char.model.accuracy import compare, evaluate
 from printer_char.model.bundle import load_model, save_model
 from printer_char.printer.profile import Relation
-from printer_char.training.inheritance import in_common, lessons
+from printer_char.training.inheritance import in_common, lessons, without_shared_noise
 from printer_char.training.outcome import outcome_of
 from printer_char.training.targets import Targets
 from printer_char.training.transfer import fit_transfer
@@ -131,6 +132,26 @@ def test_what_cannot_be_updated_is_refused(trained, bundle, sheet, tmp_path):
     picky = replace(model, profile=replace(model.profile, relations=(relation,)))
     with pytest.raises(InputError, match="no spectra in that range"):
         in_common(picky, replace(sheet, spectra=None, wavelengths=None))
+
+
+def test_noise_that_the_parents_chart_shares_is_taken_out(trained, sheet):
+    model, rng = trained("CMYK"), np.random.default_rng(0)
+    truth = SimulatedPrinter("CMYK").respond(model.patches.tonals)[0]
+    blotches, others = rng.normal(1, 0.04, (2, len(truth), 1))
+    parent = replace(model, patches=with_spectra(model.patches, truth * blotches))
+
+    def noise(readings):
+        laminated = with_spectra(model.patches, 0.9 * readings).take(np.arange(80))
+        targets = Targets.of(laminated, assign_folds(laminated))
+        cleaned = without_shared_noise(parent, targets)
+        return [np.abs(each.bands - 0.9 * truth[:80]).mean() for each in (targets, cleaned)]
+
+    as_read, cleaned = noise(truth * blotches)
+    assert cleaned < 0.4 * as_read
+    as_read, cleaned = noise(truth * others)
+    assert cleaned == pytest.approx(as_read, rel=0.05)
+    unrelated = Targets.of(sheet, assign_folds(sheet))
+    assert without_shared_noise(parent, unrelated) is unrelated
 
 
 def test_the_transfer_finds_a_laminate_despite_misreads():
