@@ -118,6 +118,15 @@ def test_a_models_next_patches_fill_its_gaps_and_go_on_from_its_ids(trained):
     assert np.mean(chart.tonals[:, 3] > 0.5) >= 0.8
 
 
+def test_a_models_next_patches_have_no_more_ink_than_its_chart(trained):
+    model = trained("CMYK")
+    lean = replace(model, patches=model.patches.take(model.patches.tonals.sum(axis=1) <= 2.4))
+    chart = plan_chart(lean, 40)
+    assert 2.3 < chart.tonals.sum(axis=1).max() <= 2.4
+    assert chart.device.ink_limit is None  # A stated one would become that of separations.
+    assert plan_chart(lean, 40, ink_limit=400).tonals.sum(axis=1).max() > 3
+
+
 def simulated_colors(tonals):
     spectra, alpha = SimulatedPrinter("CMYKT").respond(tonals)
     weights = tristimulus_weights(WAVELENGTHS)

@@ -80,5 +80,10 @@ def chart(
         made = charts.plan_chart(printer or "cmyk", count, ink_limit=ink_limit, seed=seed)
     charts.write_chart(made, output, format, strip_length=strip_length, force=force)
     device = made.device
-    limit = f"an ink limit of {device.ink_limit:g} %" if device.ink_limit else "no ink limit"
+    if device.ink_limit:
+        limit = f"an ink limit of {device.ink_limit:g} %"
+    elif loaded and loaded.total_ink:
+        limit = f"no more ink than the model's chart has, {loaded.total_ink:g} %"
+    else:
+        limit = "no ink limit"
     note(f"{len(made):,} patches of {' '.join(device.channels)}, with {limit}")

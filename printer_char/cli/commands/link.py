@@ -55,7 +55,8 @@ def link(
     )
     note_ink_limit(model, written.ink_limit)
     if written.saved_ink is not None:
-        note(f"It saves {written.saved_ink:.0%} of the ink, on colors spread evenly over sRGB")
+        percent = 100 * written.saved_ink
+        note(f"It saves {percent:.0f} % of the ink, on colors spread evenly over sRGB")
     note(
         f"Wrote {output}: version {naming.version}, to {written.space} ({', '.join(written.inks)})"
     )

@@ -96,7 +96,9 @@ class ChartPrinter:
 
     @property
     def _total(self) -> float:
-        return (self.device.ink_limit or 100 * self.channels) / 100
+        """A model's chart may have kept to a limit that its file does not state."""
+        printed = self.model.total_ink if self.model else None
+        return (self.device.ink_limit or max(printed or 100 * self.channels, 100)) / 100
 
     @property
     def _steps(self) -> float:
