@@ -59,17 +59,18 @@ def lightest_of_the_best(rungs: list[Rung]) -> Rung:
     return next(rung for rung in rungs if rung["validation_de00"] <= _CHANCE * lowest)
 
 
-def lowest_lasting_error(rungs: list[Rung]) -> Rung:
-    """Smoothing goes on after a short trial, so a rung before a steep rise bears some of that.
+def smoothest_of_the_best(rungs: list[Rung]) -> Rung:
+    """The heaviest rung that costs no more than chance would make it seem to.
 
-    On a small chart, luck would often choose that rung. The last one only serves to show the rise.
+    Smoothing goes on after a short trial, so a rung before a steep rise bears some of that rise.
+    The last one only serves to show it.
     """
-
-    def lasting_error(pair: tuple[Rung, Rung]) -> float:
-        own, heavier = (rung["validation_de00"] for rung in pair)
-        return own + _CARRY_OVER * max(heavier - _STEEP * own, 0)
-
-    return min(itertools.pairwise(rungs), key=lasting_error)[0]
+    errors = [rung["validation_de00"] for rung in rungs]
+    lasting = [
+        own + _CARRY_OVER * max(heavier - _STEEP * own, 0)
+        for own, heavier in itertools.pairwise(errors)
+    ]
+    return rungs[max(at for at, error in enumerate(lasting) if error <= _CHANCE * min(lasting))]
 
 
 class Trial(NamedTuple):

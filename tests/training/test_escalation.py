@@ -11,7 +11,7 @@ from printer_char.training.escalation import (
     kept_weights,
     last_allowed,
     lightest_of_the_best,
-    lowest_lasting_error,
+    smoothest_of_the_best,
 )
 
 RELATION = Loss("relation", "L* falls with black", 0)
@@ -35,11 +35,11 @@ def test_the_paper_keeps_the_last_rung_within_five_percent_of_the_lowest_error()
 
 
 def test_the_default_gives_away_no_accuracy_for_smoothness():
-    assert climb([1.0, 0.9, 0.94, 0.95], lowest_lasting_error)[0] == 0.003
+    assert climb([1.0, 0.9, 0.94, 0.95], smoothest_of_the_best)[0] == 0.003
 
 
 def test_the_rung_before_a_steep_rise_is_not_trusted():
-    assert climb([0.75, 0.74, 0.715, 0.88], lowest_lasting_error)[0] == 0.003
+    assert climb([0.75, 0.74, 0.715, 0.88], smoothest_of_the_best)[0] == 0.003
 
 
 @pytest.mark.parametrize(("second", "kept"), [(0.995, 0.001), (0.98, 0.003)])

@@ -29,7 +29,7 @@ from printer_char.training.escalation import (
     Weights,
     fewest_violations,
     lightest_of_the_best,
-    lowest_lasting_error,
+    smoothest_of_the_best,
 )
 from printer_char.training.method import Fit, Job
 from printer_char.training.screening.findings import Findings, Step
@@ -292,7 +292,7 @@ class Anchored(Descent):
         ladders = [
             Ladder(DECAY, most_decay, lightest_of_the_best),
             *relation_ladders(trainer, fewest_violations),
-            Ladder(LAPLACIAN, _LAPLACIAN_CEILING, lowest_lasting_error),
+            Ladder(LAPLACIAN, _LAPLACIAN_CEILING, smoothest_of_the_best),
         ]
         start = trainer.start(with_steps(trainer.first_params(seeds.first_half), findings.steps))
         state, weights, rungs = descend(trainer, start, ladders, (None, together), seeds)
