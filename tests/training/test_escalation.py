@@ -38,6 +38,11 @@ def test_the_default_gives_away_no_accuracy_for_smoothness():
     assert climb([1.0, 0.9, 0.94, 0.95], smoothest_of_the_best)[0] == 0.003
 
 
+def test_a_level_ladder_keeps_its_smoothest_rung_whichever_was_lucky():
+    for errors in ([1.0, 1.004, 1.003, 1.007, 1.03, 1.2], [1.004, 1.0, 1.007, 1.003, 1.03, 1.2]):
+        assert climb(errors, smoothest_of_the_best)[0] == 0.027
+
+
 def test_the_rung_before_a_steep_rise_is_not_trusted():
     assert climb([0.75, 0.74, 0.715, 0.88], smoothest_of_the_best)[0] == 0.003
 
