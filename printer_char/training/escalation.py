@@ -13,6 +13,7 @@ ALLOWED_RISE = 1.05
 _STEEP = 1.03
 _CARRY_OVER = 0.3
 _CHANCE = 1.01
+_MILD = 0.03  # More smoothing can round off a true corner, too slowly for a rung to show it.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def lightest_of_the_best(rungs: list[Rung]) -> Rung:
 
 
 def smoothest_of_the_best(rungs: list[Rung]) -> Rung:
-    """The heaviest rung that costs no more than chance would make it seem to.
+    """The best rung, or the heaviest mild one that is level with it.
 
     Smoothing goes on after a short trial, so a rung before a steep rise bears some of that rise.
     The last one only serves to show it.
@@ -70,7 +71,12 @@ def smoothest_of_the_best(rungs: list[Rung]) -> Rung:
         own + _CARRY_OVER * max(heavier - _STEEP * own, 0)
         for own, heavier in itertools.pairwise(errors)
     ]
-    return rungs[max(at for at, error in enumerate(lasting) if error <= _CHANCE * min(lasting))]
+    level = [
+        rung
+        for rung, error in zip(rungs[:-1], lasting, strict=True)
+        if error == min(lasting) or (error <= _CHANCE * min(lasting) and rung["weight"] < _MILD)
+    ]
+    return level[-1]
 
 
 class Trial(NamedTuple):

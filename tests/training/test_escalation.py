@@ -43,6 +43,11 @@ def test_a_level_ladder_keeps_its_smoothest_rung_whichever_was_lucky():
         assert climb(errors, smoothest_of_the_best)[0] == 0.027
 
 
+def test_heavy_smoothing_must_gain_something():
+    assert climb([1, 1, 0.998, 1.004, 1.003, 1.03, 1.2], smoothest_of_the_best)[0] == 0.027
+    assert climb([1, 1, 0.998, 0.99, 0.95, 0.97, 1.2], smoothest_of_the_best)[0] == 0.081
+
+
 def test_the_rung_before_a_steep_rise_is_not_trusted():
     assert climb([0.75, 0.74, 0.715, 0.88], smoothest_of_the_best)[0] == 0.003
 
