@@ -11,7 +11,7 @@ from printer_char import evaluate, read_measurements, study, train
 from printer_char.planning.study.law import Laws
 
 SETS = "barbieri-cmyk,inkjet-cmyk,fogra51-cmyk"
-MOST_MISS = {"mean": 0.25, "median": 0.25, "p95": 0.5}
+MOST_MISS = {"mean": 0.25, "median": 0.25, "p95": 0.4}
 
 
 def _checks(folder: Path) -> Iterator[harness.Check]:
