@@ -3,7 +3,8 @@
     python -m benchmarks.speed [CHART] [--parts train,sizes,predict,start,others]
 
 CHART is a measured IT8.7/4, by default examples/FOGRA39L.ti3. The other inputs are simulated. Run
-it on an idle machine. Each limit is a little beyond the figure reached, to show a regression.
+it on an idle machine. To show a regression, each limit is a little beyond the figure reached on
+the slower of two kinds of processor.
 """
 
 import argparse
@@ -114,9 +115,9 @@ def train(chart: Path) -> Iterator[harness.Check]:
     forward = peer("`colprof -qh -bn`, IT8.7/4", "colprof", "-qh", "-bn", "it8")
     medium = peer("`colprof -qm`, IT8.7/4", "colprof", "-qm", "it8")
     yield ratio("`train` over `colprof -qh -bn`", ours.seconds / forward.seconds, high=0.12)
-    yield ratio("The same on JAX", on_jax.seconds / forward.seconds, high=0.09)
+    yield ratio("The same on JAX", on_jax.seconds / forward.seconds, high=0.085)
     both = ours.seconds + profile.seconds
-    yield ratio("`train` and `icc` over `colprof -qm`", both / medium.seconds, high=1.1)
+    yield ratio("`train` and `icc` over `colprof -qm`", both / medium.seconds, high=1)
     yield ratio("`train`'s megabytes", ours.megabytes, high=2000)
     yield ratio("`audit` over `train`", audit.seconds / ours.seconds, high=0.25)
 
@@ -167,9 +168,9 @@ def predict(_: Path) -> Iterator[harness.Check]:
     for channels in ("RGB", "CMYKT", "CMYKOGV"):
         words[1], listed = bundle_of(channels, 1000), tonal_list(len(channels))[0]
         rows(f"a million rows of {channels} spectra")
-    yield ratio("Spectra: rate over `mpplu -ps`", their_spectra.seconds / spectra.seconds, low=25)
+    yield ratio("Spectra: rate over `mpplu -ps`", their_spectra.seconds / spectra.seconds, low=28)
     yield ratio("Lab: rate over `mpplu -pl`", their_lab.seconds / lab.seconds, low=2)
-    yield ratio("Lab: rate over `xicclu`", table.seconds / lab.seconds, low=0.85)
+    yield ratio("Lab: rate over `xicclu`", table.seconds / lab.seconds, low=1)
     yield ratio("Rate at ten million rows over one", 10 * spectra.seconds / long.seconds, low=0.95)
     yield ratio("Its megabytes", long.megabytes, high=300)
 
