@@ -24,7 +24,7 @@ _SPECTRUM_HOLD = Hold(pull=0.02)  # A spectrum leaves the guide next to nothing 
 # How firmly a recipe is held to the guide's. As a 3D printer's white runs out its response has a
 # corner, where chasing the last tenth of a unit would make recipes leap.
 _INK_HOLD = Hold(pull=0.5, growth=0.6, price=1.0, softness=0.06, in_lights=1)
-_MATERIAL_HOLD = Hold(pull=1.6, growth=1.5, price=1.0, softness=0.2, in_lights=28)
+_MATERIAL_HOLD = Hold(pull=1.1, growth=1.5, price=1.0, softness=0.2, in_lights=28)
 _MISSED = 0.13  # The pull toward the guide alone costs less than this.
 _MET = 0.08
 _WIDEST_FOLD = 5  # One that is missed by more is out of gamut.

@@ -24,6 +24,7 @@ from printer_char.threads import thread_count
 _NUDGE = 4e-3  # For finite differences, well above single precision's noise.
 _FIRST_DAMPING = 10.0
 _OVERFILL_WEIGHT = 150  # A hundredth too much counts as 1.5 in L*.
+_OVERFILL_WITH_ALPHA = 50  # Alpha then asks for the white, and a stiffer wall makes recipes leap.
 _LEAD_GAIN = 4  # An ink that leads its rivals by a tenth may rise to four tenths.
 
 
@@ -132,9 +133,10 @@ class Solver:
             return error, slopes
         # In an overfull voxel no slope leads back to more white, so overfilling counts as an error.
         overfill, its_slopes = self.press.voxel.overfill(tonals)
+        weight = _OVERFILL_WITH_ALPHA if self.press.alpha_weight else _OVERFILL_WEIGHT
         return (
-            np.vstack([error, _OVERFILL_WEIGHT * overfill]),
-            np.concatenate([slopes, _OVERFILL_WEIGHT * its_slopes[:, None]], axis=1),
+            np.vstack([error, weight * overfill]),
+            np.concatenate([slopes, weight * its_slopes[:, None]], axis=1),
         )
 
     def solve(self, goal: Goal, start: Floats, rounds: int) -> Floats:
