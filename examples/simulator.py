@@ -130,11 +130,12 @@ def main() -> None:
     printer = SimulatedPrinter(args.channels, args.drift)
     if args.chart.isdigit():
         tonals = printer.random_chart(int(args.chart), args.seed)
-    elif not args.chart.lower().endswith(".csv"):
-        parser.error("it prints CSV charts only; end the chart's name in .csv")
     else:
         rows = list(csv.reader(Path(args.chart).read_text().splitlines()))[1:]
-        tonals = np.array([row[-len(args.channels) :] for row in rows], float) / printer.scale
+        try:
+            tonals = np.array([row[-len(args.channels) :] for row in rows], float) / printer.scale
+        except ValueError:
+            parser.error(f"{args.chart} is not a CSV whose rows end in the channels")
     printer.measure(tonals, args.output, seed=args.seed)
 
 
